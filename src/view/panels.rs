@@ -202,6 +202,21 @@ pub enum FileState {
     Hidden,
 }
 
+impl FileState {
+    /// As `lab.files` and the style sheets spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Live => "live",
+            Self::Removed => "removed",
+            Self::Orphan => "orphan",
+            Self::Pending => "pending",
+            Self::Deleted => "deleted",
+            Self::Missing => "missing",
+            Self::Hidden => "hidden",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileView {
     pub path: String,

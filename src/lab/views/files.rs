@@ -1,7 +1,7 @@
 //! Each file of a table: its state, and why it is kept or when VACUUM may take it. The dates come from the claims that
 //! VACUUM itself plans with.
 
-use std::{cell::OnceCell, ops::RangeInclusive, sync::Arc};
+use std::{cell::OnceCell, collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
 use super::{capitalize, name_versions};
 use crate::{
@@ -46,11 +46,13 @@ pub struct Folder<'a> {
     snapshot: Option<&'a Snapshot>,
     /// Only working out facts needs them, and not showing facts.
     claims: OnceCell<Option<Claims>>,
+    /// The waiting writer of each file that has one.
+    pending: OnceCell<BTreeMap<&'a str, &'a str>>,
 }
 
 impl<'a> Folder<'a> {
     pub fn new(lab: &'a Lab, table: &'a Table) -> Self {
-        Self { lab, table, snapshot: table.latest().ok(), claims: OnceCell::new() }
+        Self { lab, table, snapshot: table.latest().ok(), claims: OnceCell::new(), pending: OnceCell::new() }
     }
 
     fn claims(&self) -> Option<&Claims> {
@@ -117,12 +119,12 @@ impl<'a> Folder<'a> {
         Facts { path: path.clone(), kind, state, size, modified, record: record.cloned(), idle_since }
     }
 
-    fn writer_of(&self, path: &str) -> Option<&'a String> {
-        self.lab
-            .writers
-            .iter()
-            .find(|(_, writer)| writer.files.iter().any(|stored| stored == path))
-            .map(|(name, _)| name)
+    fn writer_of(&self, path: &str) -> Option<&'a str> {
+        let pending = self.pending.get_or_init(|| {
+            let writers = self.lab.writers.iter();
+            writers.flat_map(|(name, writer)| writer.files.iter().map(|path| (path.as_str(), name.as_str()))).collect()
+        });
+        pending.get(path).copied()
     }
 
     pub fn versions_using(&self, facts: &Facts) -> Vec<RangeInclusive<u64>> {
@@ -191,7 +193,7 @@ impl<'a> Folder<'a> {
             FileState::Pending => (
                 "Not committed yet.",
                 vec![
-                    format!("The writer {} stored it on {written}.", self.writer_of(&facts.path).map_or("", String::as_str)),
+                    format!("The writer {} stored it on {written}.", self.writer_of(&facts.path).unwrap_or_default()),
                     format!("Until it commits, only the retention protects the file: {when}, and RETAIN 0 HOURS would now."),
                 ],
             ),

@@ -11,7 +11,7 @@ use crate::{
     Error, Result,
     delta::{Table, types},
     lab::{Lab, rows, rows::instant},
-    view::{FileKind, FileState, FileView},
+    view::{FileKind, FileView},
 };
 
 pub fn lab_view(lab: &Lab, name: &str) -> Result<RecordBatch> {
@@ -79,7 +79,7 @@ fn file_row(table: &str, file: &FileView, is_stored: bool, versions: Option<Stri
         table,
         file.path,
         kind_name(file.kind),
-        state_name(file.state),
+        file.state.name(),
         is_stored,
         file.size,
         file.rows,
@@ -101,18 +101,6 @@ fn kind_name(kind: FileKind) -> &'static str {
         FileKind::ManifestList => "manifest list",
         FileKind::Manifest => "manifest",
         FileKind::Other => "other",
-    }
-}
-
-fn state_name(state: FileState) -> &'static str {
-    match state {
-        FileState::Live => "live",
-        FileState::Removed => "removed",
-        FileState::Orphan => "orphan",
-        FileState::Pending => "pending",
-        FileState::Deleted => "deleted",
-        FileState::Missing => "missing",
-        FileState::Hidden => "hidden",
     }
 }
 

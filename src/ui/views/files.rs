@@ -56,7 +56,7 @@ fn split(path: &str) -> (&str, &str) {
 #[component]
 pub fn FileLine(table: Table, file: FileView) -> impl IntoView {
     let focus = table.session.focus;
-    let (class, state) = (labels::state_class(file.state), labels::state(&file));
+    let (class, state) = (file.state.name(), labels::state(&file));
     let (name, size) = (split(&file.path).1.to_owned(), words::size(file.size));
     // A long name is cut in the middle, since its ending says what it is.
     let (stem, ending) = name.split_at(name.char_indices().rev().nth(LONGEST_ENDING - 1).map_or(0, |(at, _)| at));

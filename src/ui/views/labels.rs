@@ -1,22 +1,11 @@
 //! The few words and signs that stand for a file or a version. Every state has a word, not just a colour.
 
+use std::ops::RangeInclusive;
+
 use crate::{
     view::{FileKind, FileState, FileView, VersionView},
     words::{self, Millis},
 };
-
-/// The CSS class of a state.
-pub fn state_class(state: FileState) -> &'static str {
-    match state {
-        FileState::Live => "live",
-        FileState::Removed => "removed",
-        FileState::Orphan => "orphan",
-        FileState::Pending => "pending",
-        FileState::Deleted => "deleted",
-        FileState::Missing => "missing",
-        FileState::Hidden => "hidden",
-    }
-}
 
 pub fn state(file: &FileView) -> &'static str {
     match file.state {
@@ -28,7 +17,7 @@ pub fn state(file: &FileView) -> &'static str {
         FileState::Pending => "not committed",
         FileState::Deleted if file.just_deleted => "just deleted",
         FileState::Hidden if file.kind == FileKind::Log => "log",
-        other => state_class(other),
+        other => other.name(),
     }
 }
 
@@ -63,6 +52,14 @@ pub fn size_and_rows(file: &FileView) -> String {
 
 pub fn is_used_by(file: &FileView, version: Option<u64>) -> bool {
     version.is_some_and(|version| file.spans.iter().any(|span| span.contains(version)))
+}
+
+/// `v3`, or `v0–v4`.
+pub fn version_run(run: &RangeInclusive<u64>) -> String {
+    match run.start() == run.end() {
+        true => format!("v{}", run.start()),
+        false => format!("v{}–v{}", run.start(), run.end()),
+    }
 }
 
 pub struct Readability {

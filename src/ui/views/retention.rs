@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use leptos::prelude::*;
 
-use super::{Table, failure};
+use super::{Table, failure, labels};
 use crate::{
     ui::{
         planner::PlanThisTable,
@@ -152,11 +152,7 @@ fn Moment(table: Table) -> impl IntoView {
 
 /// `v0–v4 and v7`.
 fn spell(runs: &[RangeInclusive<u64>]) -> String {
-    let spell = |run: &RangeInclusive<u64>| match run.start() == run.end() {
-        true => format!("v{}", run.start()),
-        false => format!("v{}–v{}", run.start(), run.end()),
-    };
-    words::list(&runs.iter().map(spell).collect::<Vec<_>>(), 6)
+    words::list(&runs.iter().map(labels::version_run).collect::<Vec<_>>(), 6)
 }
 
 #[component]

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::Table;
+use super::{Table, labels};
 use crate::{
     ui::{session::Session, widgets::Sql},
     view::{TableSummary, Tile, WaitingWriter},
@@ -37,10 +37,7 @@ pub fn Tiles(tiles: Signal<Vec<Tile>>) -> impl IntoView {
 }
 
 fn readable_versions(summary: &TableSummary) -> String {
-    let runs = summary.readable.iter().rev().take(3).rev().map(|run| match run.start() == run.end() {
-        true => format!("v{}", run.start()),
-        false => format!("v{}–v{}", run.start(), run.end()),
-    });
+    let runs = summary.readable.iter().rev().take(3).rev().map(labels::version_run);
     let runs = runs.collect::<Vec<_>>().join(", ");
     match summary.readable.len() {
         0 => "No version".to_owned(),

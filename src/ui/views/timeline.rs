@@ -142,7 +142,7 @@ fn FileRow(table: Table, file: FileView, bars: Vec<Bar>) -> impl IntoView {
             class:dimmed=move || focus.version.get().is_some() && !is_lit()
             title=title
             data-file=file.read_value().path.clone()
-            data-state=labels::state_class(file.read_value().state)
+            data-state=file.read_value().state.name()
             aria-label=move || match focus.version.get().filter(|_| is_lit()) {
                 Some(version) => format!("{description}, used by v{version}"),
                 None => description.clone(),
@@ -180,7 +180,7 @@ fn bars(file: &FileView, versions: &[VersionView], now: Millis) -> Vec<Bar> {
             bars.push(Bar { columns: start..fate_from, class: past, label: None });
         }
     }
-    let class = if file.state == FileState::Deleted { "gone" } else { labels::state_class(file.state) };
+    let class = if file.state == FileState::Deleted { "gone" } else { file.state.name() };
     bars.push(Bar { columns: fate_from..versions.len() + 1, class, label: Some(labels::fate(file, now)) });
     bars
 }
