@@ -137,7 +137,7 @@ impl Courier {
         })?;
         self.idle = Some(worker);
         if let Some(changes) = reply.changes {
-            self.kept.record(changes);
+            self.kept.record(changes).await;
         }
         self.undoable.try_set(reply.undoable);
         reply.answer

@@ -21,6 +21,13 @@ impl Default for Changes {
 
 impl Changes {
     pub const FORMAT: u32 = 1;
+
+    /// Takes out up to `most` files and records. No path or key comes twice, so the parts may be applied in any order.
+    pub fn split_off(&mut self, most: usize) -> Self {
+        let files = self.files.split_off(self.files.len().saturating_sub(most));
+        let records = self.records.split_off(self.records.len().saturating_sub(most - files.len()));
+        Self { format: self.format, files, records }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -37,6 +37,22 @@ test("a lesson's lab, results and draft survive a reload, and the front page lea
   await expect(lab.latest.getByRole("cell")).toHaveText("my own");
 });
 
+test("a statement of many files is saved in one transaction, with the clock that follows it", async ({ page, lab }) => {
+  await lab.open("sandbox");
+  await page.evaluate(() => {
+    const { put } = IDBObjectStore.prototype;
+    window.saves = new Map();
+    IDBObjectStore.prototype.put = function (value, key) {
+      if (/^(file:|record:state)/.test(key[1])) window.saves.set(this.transaction, (window.saves.get(this.transaction) ?? 0) + 1);
+      return put.call(this, value, key);
+    };
+  });
+  await lab.run("CREATE TABLE t PARTITIONED BY (part) AS SELECT id, id AS part FROM range(2500)");
+  await untilSaved(page);
+  // The data files, the commit, its checksum and the state.
+  expect(await page.evaluate(() => [...window.saves.values()])).toEqual([2503]);
+});
+
 test("a reload in the middle of a save finds the lab as a finished statement left it", async ({ page, lab }) => {
   await lab.open("sandbox");
   await lab.run(OVERWRITTEN_TABLE);

@@ -81,6 +81,13 @@ export async function writeLab(lab, follows, rows) {
   return revision;
 }
 
+/** Lets the page draw. A timer would do, but a tab in the background gets one a second. */
+export function nextTask() {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(undefined);
+  return new Promise((resolve) => (port1.onmessage = resolve)).then(() => port1.close());
+}
+
 /** @param {() => boolean} hasUnsavedWork */
 export function warnBeforeLeaving(hasUnsavedWork) {
   addEventListener("beforeunload", (event) => hasUnsavedWork() && event.preventDefault());

@@ -7,6 +7,7 @@ use std::{
 };
 
 use futures::lock::Mutex;
+use js_sys::Array;
 use leptos::{prelude::*, task::spawn_local};
 
 use super::store::{self, Obstacle};
@@ -14,6 +15,9 @@ use crate::{messages::Journal, view::Changes};
 
 /// For each lab that is not being saved, the reason.
 pub type Obstacles = RwSignal<BTreeMap<String, Obstacle>>;
+
+/// A large change is handled this many rows at a time, so that the page can draw in between.
+const ROWS_A_TASK: usize = 1000;
 
 /// The default is kept in memory alone.
 #[derive(Clone, Default)]
@@ -24,6 +28,8 @@ struct Shared {
     place: Option<(String, Obstacles)>,
     is_loaded: Mutex<bool>,
     journal: RefCell<Journal>,
+    /// Held while the journal is written or read in parts, so that the store never gets half of a statement.
+    turn: Mutex<()>,
     backlog: RefCell<Backlog>,
 }
 
@@ -62,7 +68,16 @@ impl Kept {
         self.0.journal.borrow()
     }
 
-    pub fn record(&self, changes: Changes) {
+    pub async fn record(&self, mut changes: Changes) {
+        let _turn = self.0.turn.lock().await;
+        while changes.files.len() + changes.records.len() > ROWS_A_TASK {
+            store::next_task().await;
+            self.record_at_once(changes.split_off(ROWS_A_TASK));
+        }
+        self.record_at_once(changes);
+    }
+
+    fn record_at_once(&self, changes: Changes) {
         if self.0.place.is_some() {
             self.0.backlog.borrow_mut().keys.extend(store::keys(&changes));
         }
@@ -73,7 +88,7 @@ impl Kept {
     /// Sets or drops one of the page's own records.
     pub fn note(&self, key: &str, text: Option<String>) {
         if self.journal().text(key) != text.as_deref() {
-            self.record(Changes { records: vec![(key.to_owned(), text)], ..Changes::default() });
+            self.record_at_once(Changes { records: vec![(key.to_owned(), text)], ..Changes::default() });
         }
     }
 
@@ -84,7 +99,7 @@ impl Kept {
         backlog.keys.clear();
         backlog.replaces = true;
         drop(backlog);
-        self.record(saved);
+        self.record_at_once(saved);
     }
 
     pub(super) fn is_unsaved(&self) -> bool {
@@ -109,8 +124,9 @@ impl Kept {
         });
     }
 
-    /// Says whether it wrote anything.
+    /// Says whether there may be more to write.
     async fn write_backlog(&self, name: &str) -> bool {
+        let turn = self.0.turn.lock().await;
         let Backlog { revision, keys, replaces, .. } = self.0.backlog.replace_with(|old| Backlog {
             revision: old.revision.clone(),
             is_writing: true,
@@ -119,7 +135,18 @@ impl Kept {
         if keys.is_empty() && !replaces {
             return false;
         }
-        let rows = keys.iter().map(|key| store::row(&self.journal(), key)).collect();
+        let rows = Array::new();
+        for (key, count) in keys.iter().zip(1..) {
+            rows.push(&store::row(&self.journal(), key));
+            if count % ROWS_A_TASK == 0 {
+                store::next_task().await;
+            }
+        }
+        drop(turn);
+        // The lab was replaced meanwhile, so these rows may be from both.
+        if self.0.backlog.borrow().replaces {
+            return true;
+        }
         let written = store::write(name, (!replaces).then_some(revision), rows).await;
         let mut backlog = self.0.backlog.borrow_mut();
         match &written {

@@ -20,6 +20,9 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = writeLab)]
     async fn write_lab(lab: &str, follows: Option<String>, rows: Array) -> Result<JsValue, JsValue>;
 
+    #[wasm_bindgen(js_name = nextTask)]
+    pub async fn next_task();
+
     #[wasm_bindgen(js_name = warnBeforeLeaving)]
     pub fn warn_before_leaving(has_unsaved_work: &Function);
 
