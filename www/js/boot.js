@@ -3,7 +3,7 @@
 import { downloadEngine } from "./engine.js";
 import { whenWanted } from "./frame.js";
 import { keepForOffline } from "./offline.js";
-import { fetchWasm } from "./packed.js";
+import { fetchWasm } from "./download.js";
 
 /** Asking for the engine this early keeps the link busy, and takes little of it from the page. */
 const NEARLY_HERE = 0.8;

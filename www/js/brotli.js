@@ -2,7 +2,7 @@
 
 import startDecoder, { BrotliDecStream, BrotliStreamResultCode } from "brotli-dec-wasm/web";
 
-import { fetchWasm } from "./packed.js";
+import { fetchWasm } from "./download.js";
 
 const OUTPUT_STEP = 1 << 20;
 

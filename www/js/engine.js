@@ -4,7 +4,7 @@
 // The page fetches what it needs and posts it in.
 
 import { unpack } from "./brotli.js";
-import { fetchFile, fetchPacked } from "./packed.js";
+import { asModuleUrl, fetchFile, fetchPacked } from "./download.js";
 
 /** @type {RequestInit} */
 const BEHIND_THE_PAGE = { priority: "low" };
@@ -53,11 +53,6 @@ export function downloadEngine() {
     },
   );
   return download;
-}
-
-/** @param {Response} response */
-async function asModuleUrl(response) {
-  return `data:text/javascript;charset=utf-8,${encodeURIComponent(await response.text())}`;
 }
 
 async function fetchEngine() {

@@ -1,5 +1,7 @@
 // Downloads Python for the workers, which cannot fetch anything themselves. The page loads this on first need.
 
+import { asModuleUrl, counted, fetchFile } from "./download.js";
+
 /** @typedef {{ modules: Record<string, string>, files: Record<string, ArrayBuffer> }} PythonFiles */
 
 /** @type {Promise<PythonFiles> | undefined} */
@@ -25,28 +27,18 @@ export function downloadPython(onProgress) {
 
 /** @param {(fraction: number) => void} onProgress */
 async function fetchAll(onProgress) {
-  const folder = new URL("python/", import.meta.url);
   /** @type {Record<string, number>} */
-  const sizes = await (await fetchFile(new URL("sizes.json", folder))).json();
+  const sizes = await (await fetchFile("python/sizes.json")).json();
   const total = Object.values(sizes).reduce((sum, size) => sum + size);
   let arrived = 0;
 
   /** @type {PythonFiles} */
   const python = { modules: {}, files: {} };
   const fetchOne = async (/** @type {string} */ name) => {
-    const counter = new TransformStream({
-      transform(chunk, output) {
-        arrived += chunk.length;
-        onProgress(arrived / total);
-        output.enqueue(chunk);
-      },
-    });
-    const body = new Response((await fetchFile(new URL(name, folder))).body?.pipeThrough(counter));
-    if (/\.m?js$/.test(name)) {
-      python.modules[name] = `data:text/javascript;charset=utf-8,${encodeURIComponent(await body.text())}`;
-    } else {
-      python.files[name] = await body.arrayBuffer();
-    }
+    const response = await fetchFile(`python/${name}`);
+    const body = new Response(counted(response, (bytes) => onProgress((arrived += bytes) / total)));
+    if (/\.m?js$/.test(name)) python.modules[name] = await asModuleUrl(body);
+    else python.files[name] = await body.arrayBuffer();
   };
   await Promise.all(Object.keys(sizes).map(fetchOne));
   return python;
@@ -79,17 +71,4 @@ export async function downloadPackage(index, name) {
     wheels.set(each, await response.arrayBuffer());
   }
   wheels.forEach((wheel, each) => agreedWheels.set(each, wheel));
-}
-
-/**
- * @param {URL} url
- * @param {RequestInit} [options]
- */
-async function fetchFile(url, options) {
-  const name = url.pathname.split("/").pop();
-  const response = await fetch(url, { referrerPolicy: "no-referrer", ...options }).catch(() => {
-    throw new Error(`${name} did not arrive whole.`);
-  });
-  if (!response.ok) throw new Error(`The server answered ${response.status} for ${name}.`);
-  return response;
 }
