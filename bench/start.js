@@ -8,6 +8,7 @@ import { medians, report } from "./figures.js";
 
 const PEERS = { PGlite: "pglite", "DuckDB-wasm": "duckdb", Pyodide: "pyodide" };
 export const PEER_PAGES = "target/bench";
+const LESSON = "site/#/lessons/a-table-is-a-folder";
 const SLOW = { bytesAMillisecond: 20_000 / 8, roundTrip: 40 };
 
 async function buildPeerPages() {
@@ -49,7 +50,8 @@ export async function measureStart({ browser, link }) {
   };
   const visits = {
     lab: () => visit(`site/#/sandbox/1/${encodeURIComponent("SELECT 6 * 7 AS answer")}/end`, "[role=log] td", "42"),
-    lesson: () => visit("site/#/lessons/a-table-is-a-folder", "main", "Create a table"),
+    lesson: () => visit(LESSON, "main", "Make your prediction, then press Run"),
+    whole: () => visit(LESSON, "[aria-label=Goals]", "exists"),
   };
   for (const [name, page] of Object.entries(PEERS)) visits[name] = () => visit(`peers/${page}.html`, "body", "answer 42");
 
@@ -57,7 +59,7 @@ export async function measureStart({ browser, link }) {
   // This visit has the server compress everything.
   for (const each of Object.values(visits)) await each();
   link.shape = SLOW;
-  const { lab, lesson, ...peers } = await medians(visits);
+  const { lab, lesson, whole, ...peers } = await medians(visits);
   link.shape = undefined;
 
   for (const [name, peer] of Object.entries(peers)) {
@@ -66,5 +68,6 @@ export async function measureStart({ browser, link }) {
   const quickest = Math.min(...Object.values(peers).map((peer) => peer.seconds));
   report("First result", `${lab.seconds.toFixed(2)} s`, lab.seconds / quickest, 0.6);
   report("Readable lesson", `${lesson.seconds.toFixed(2)} s`, lesson.seconds / quickest, 0.1);
+  report("The same, with its goals and editor", `${whole.seconds.toFixed(2)} s`);
   report("Download before the first result", `${lab.megabytes.toFixed(2)} MB`, lab.megabytes / peers.PGlite.megabytes, 1);
 }

@@ -11,7 +11,7 @@ import { bundleTeaching, listFiles } from "./bundle-teaching.js";
 import { licences } from "./licences.js";
 
 const site = process.env.TRUNK_STAGING_DIR ?? "target/site";
-const scripts = ["boot", "editor", "engine", "host", "python", "store", "transfer"];
+const scripts = ["boot", "early-text", "editor", "engine", "host", "python", "store", "transfer"];
 const teaching = ["frame", "lesson-editor", "teach", "zip"];
 const options = { bundle: true, minify: true, target: ["chrome111", "firefox115", "safari16.4"] };
 

@@ -27,6 +27,49 @@ test("the lesson shows before the engine has loaded, and an early Run waits for 
   await expect(lab.guide).toContainText("Step passed");
 });
 
+/** Keeps the page's wasm back, until the function that it gives is called. */
+async function holdPage(page) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route("**/page_bg.wasm.bin", (route) => released.then(() => route.continue()));
+  return release;
+}
+
+for (const place of ["a-table-is-a-folder", "three-vacuums", "vacuum/3", "python-vacuum/2"]) {
+  test(`the text of ${place} shows before the page has loaded, just as the page then has it`, async ({ page, lab }) => {
+    const release = await holdPage(page);
+    await page.goto(`#/lessons/${place}`, { waitUntil: "commit" });
+    const text = page.locator(".guide").locator("> h1, > .introduction, > .prose");
+    await expect(text.first()).toBeVisible();
+    await expect(page.getByRole("status")).toContainText("Loading Delta Lab");
+    const early = await text.allTextContents();
+    release();
+    await expect(lab.editor).toBeVisible();
+    await expect(page.getByRole("main")).toHaveCount(1);
+    const unspaced = (all) => all.map((it) => it.replace(/\s/g, ""));
+    expect(unspaced(await text.allTextContents())).toEqual(unspaced(early));
+  });
+}
+
+test("the early text keeps HTML as text, and is not shown for an exam", async ({ page }) => {
+  const lesson = (setting) =>
+    `\ufeff---\r\ntitle: Own\r\n${setting}\r\n---\r\n## One\r\nText <img src=x> ![a picture](x.png) [a link](javascript:void(0))`;
+  await holdPage(page);
+  await page.route("**/lessons/*.md", (route) =>
+    route.fulfill({ body: lesson(route.request().url().endsWith("exam.md") ? "exam: true" : "minutes: 1") }),
+  );
+  await page.goto("#/lessons/own", { waitUntil: "commit" });
+  await expect(page.locator(".prose")).toHaveText("Text <img src=x> a picture a link");
+  await expect(page.locator(".prose").locator("a, img")).toHaveCount(0);
+
+  await page.goto("about:blank");
+  const fetched = page.waitForEvent("requestfinished", (request) => request.url().endsWith("exam.md"));
+  await page.goto("#/lessons/exam", { waitUntil: "commit" });
+  await fetched;
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 200)));
+  await expect(page.getByRole("heading")).toHaveCount(0);
+});
+
 test("a failed download says so, and can be tried again", async ({ page, lab }) => {
   lab.expectedErrors.push(/503/);
   await page.route("**/worker_bg.wasm.bin", (route) => route.fulfill({ status: 503 }));

@@ -1,0 +1,82 @@
+// Shows the text of a linked step while the page's wasm is on its way. The page then takes its place.
+
+import { micromark } from "micromark";
+import { gfmTable, gfmTableHtml } from "micromark-extension-gfm-table";
+
+const LISTED_STEP = /^#\/lessons\/([\w-]+)(?:\/([1-9]\d*))?\/?$/;
+const FRONT_MATTER = /^---[^\S\n]*\n(.*?\n)---[^\S\n]*\n/s;
+/** Reading a lesson with much data in it would hold the page up. */
+const LONGEST = 100_000;
+
+/** The lesson's top-level blocks. micromark leaves raw HTML as text. @param {string} markdown */
+function blocks(markdown) {
+  const template = document.createElement("template");
+  template.innerHTML = micromark(markdown, {
+    extensions: [gfmTable(), { disable: { null: ["setextUnderline"] } }],
+    htmlExtensions: [gfmTableHtml()],
+  });
+  for (const image of template.content.querySelectorAll("img")) image.replaceWith(image.alt);
+  for (const link of template.content.querySelectorAll("a")) link.replaceWith(...link.childNodes);
+  return [...template.content.children];
+}
+
+/**
+ * @param {string} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+/**
+ * What `ui::lesson::step` draws above the goals, or nothing if there is no such step.
+ * @param {Element[]} all
+ * @param {number} number
+ */
+function guide(all, number) {
+  const steps = all.filter((it) => it.tagName === "H2" && it.textContent.toLowerCase() !== "at work");
+  const heading = steps[number - 1];
+  if (!heading) return undefined;
+  const proseFrom = (/** @type {number} */ start) => {
+    const end = all.findIndex((it, at) => at >= start && ["H2", "H3"].includes(it.tagName));
+    return all.slice(start, end < 0 ? undefined : end);
+  };
+  const introduction = number === 1 ? proseFrom(0) : [];
+  return element(
+    "section",
+    "guide",
+    element("p", "whereabouts", `Step ${number} of ${steps.length}`),
+    element("div", "steps", ...steps.map((_, at) => element("a", "", `${at + 1}`))),
+    element("h1", "", heading.textContent),
+    ...(introduction.length > 0 ? [element("div", "introduction prose", ...introduction)] : []),
+    element("div", "prose", ...proseFrom(all.indexOf(heading) + 1)),
+  );
+}
+
+async function show() {
+  const [, id, number = "1"] = location.hash.match(LISTED_STEP) ?? [];
+  if (!id || new URLSearchParams(location.search).has("embed")) return;
+  const source = await (await fetch(`lessons/${id}.md`)).text();
+  const [front, settings] = source.match(FRONT_MATTER) ?? [];
+  // An exam may keep the learner from the step that they asked for.
+  if (!front || /^\W*exam\W*:/m.test(settings ?? "") || source.length > LONGEST) return;
+  const text = guide(blocks(source.slice(front.length)), Number(number));
+  const splash = document.getElementById("splash");
+  if (!text || !splash) return;
+
+  const header = element("header", "top early", element("span", "brand", "Δ Delta Lab"));
+  const main = element("main", "bench early", text, element("section", "console", splash));
+  document.body.prepend(header, main);
+  new MutationObserver((_, observer) => {
+    if (!document.querySelector("main:not(.early)")) return;
+    observer.disconnect();
+    header.remove();
+    main.remove();
+  }).observe(document.body, { childList: true });
+}
+
+// The page says why, if the lesson cannot be fetched.
+show().catch(() => {});
