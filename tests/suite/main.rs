@@ -4,6 +4,7 @@
 mod command_line;
 mod conformance;
 mod data_files;
+mod delta_operations;
 mod fuzz;
 mod grading;
 mod guidance;

@@ -1,12 +1,17 @@
 //! CLONE. A shallow clone is a new log that points at its source's files. The source does not know, so its VACUUM
 //! can delete files that the clone still needs. A deep clone copies them.
 
+use std::sync::Arc;
+
 use crate::{
     Error, Result,
     delta::{
         Env, Snapshot,
-        data::{deletion_vector::DeletionVector, scan},
-        log::actions::{Action, Add, to_uri},
+        data::{deletion_vector::DeletionVector, partition, scan},
+        log::{
+            actions::{Action, Add, to_uri},
+            snapshot::FileKey,
+        },
         metadata::{Metadata, Properties, update},
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
@@ -28,8 +33,8 @@ pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, over
         )
         .help("To go back to an old version, use RESTORE."));
     }
-    let replaced = transaction.base().map(Snapshot::files).unwrap_or_default();
-    if !replaced.is_empty() && !source.deep {
+    let mut held = transaction.base().map(|base| base.state.files.clone()).unwrap_or_default();
+    if !held.is_empty() && !source.deep {
         let message =
             format!("A shallow clone can replace only an empty table, and the one at {} has rows.", transaction.root);
         return Err(
@@ -46,23 +51,21 @@ pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, over
 
     let files = if source.deep { scan::require_present(&env.store, from, from.files(), false)? } else { from.files() };
     let root = transaction.root.clone();
+    let mut added = Vec::new();
     for file in &files {
-        let mut place = |stored: String| if source.deep { copy(env, from, &root, &stored) } else { to_uri(&stored) };
-        let deletion_vector =
-            file.deletion_vector.clone().map(|vector| match vector.path(&from.root).map(&mut place) {
-                Some(_) if source.deep && vector.storage_type == "u" => vector,
-                Some(uri) => {
-                    DeletionVector { storage_type: "p".to_owned(), path_or_inline_dv: absolute(&root, uri), ..vector }
-                }
-                None => vector,
-            });
-        let path = place(from.locate(&file.path));
-        transaction.push(Action::Add(Add { path, deletion_vector, data_change: true, ..(**file).clone() }.into()));
+        let file = if source.deep { copy(env, from, &root, file) } else { borrow(from, file) };
+        // A file that an earlier clone brought stays as it is. A commit cannot both add and remove it.
+        let earlier = held.remove(&FileKey::of(&root, &file));
+        if earlier.is_none_or(|it| (it.size, it.modification_time) != (file.size, file.modification_time)) {
+            added.push(Arc::new(file));
+        }
     }
+    added.iter().for_each(|file| transaction.push(Action::Add(file.clone())));
+    let replaced: Vec<Arc<Add>> = held.values().cloned().collect();
     transaction.remove(env, &replaced);
     from.state.domains.values().for_each(|domain| transaction.push(Action::DomainMetadata(domain.clone())));
 
-    let copied = if source.deep { &files[..] } else { &[] };
+    let copied = if source.deep { &added[..] } else { &[] };
     let operation =
         Operation::new("CLONE").with("source", source.name.clone()).with("sourceVersion", from.version).counting([
             ("sourceTableSize", from.state.bytes),
@@ -75,15 +78,38 @@ pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, over
     Ok(transaction.propose(operation, Manner::Wholesale))
 }
 
-/// Copies a file to the same place under the clone's folder, and gives that place as an action spells it.
-fn copy(env: &mut Env, from: &Snapshot, root: &str, stored: &str) -> String {
-    let relative = path::relative(stored, &from.root).unwrap_or(path::name(stored));
-    if let Some(file) = env.store.get(stored).cloned() {
-        env.store.put(&path::join(root, relative), File { modified: env.now, ..file });
-    }
-    to_uri(relative)
+/// The same file, named from outside its table.
+fn borrow(from: &Snapshot, file: &Add) -> Add {
+    let deletion_vector = file.deletion_vector.clone().map(|vector| match vector.path(&from.root) {
+        Some(stored) => pointing_to(&stored, vector),
+        None => vector,
+    });
+    Add { path: to_uri(&from.locate(&file.path)), deletion_vector, data_change: true, ..file.clone() }
 }
 
-fn absolute(root: &str, uri: String) -> String {
-    if path::is_absolute(&uri) { uri } else { path::join(&to_uri(root), &uri) }
+/// Copies a file and its deletion vector to the same places under the clone's folder.
+fn copy(env: &mut Env, from: &Snapshot, root: &str, file: &Add) -> Add {
+    let mut bring = |stored: &str| {
+        // A file that the source only borrows has no place there, and its name may recur in another partition.
+        let by_partition = || format!("{}/{}", partition::folder(&file.partition_values), path::name(stored));
+        let relative = path::relative(stored, &from.root).map_or_else(by_partition, str::to_owned);
+        let relative = relative.trim_start_matches('/');
+        let target = path::join(root, relative);
+        if let Some(original) = env.store.get(stored).cloned()
+            && env.store.get(&target).is_none_or(|there| there.size != original.size || there.bytes != original.bytes)
+        {
+            env.store.put(&target, File { modified: env.now, ..original });
+        }
+        relative.to_owned()
+    };
+    let deletion_vector =
+        file.deletion_vector.clone().map(|vector| match vector.path(&from.root).map(|stored| bring(&stored)) {
+            Some(relative) if vector.storage_type == "p" => pointing_to(&path::join(root, &relative), vector),
+            _ => vector,
+        });
+    Add { path: to_uri(&bring(&from.locate(&file.path))), deletion_vector, data_change: true, ..file.clone() }
+}
+
+fn pointing_to(stored: &str, vector: DeletionVector) -> DeletionVector {
+    DeletionVector { storage_type: "p".to_owned(), path_or_inline_dv: to_uri(stored), ..vector }
 }

@@ -1,0 +1,42 @@
+//! Corners of Delta's operations that no recording reaches.
+
+use deltalab::{lab::Lab, rules::Rulebook};
+use serde_json::{Value, json};
+
+use crate::support::{attempt, run};
+
+fn lab_after(script: &str) -> Lab {
+    let mut lab = Lab::new(Rulebook::default());
+    run(&mut lab, script);
+    lab
+}
+
+/// The first column of the script's last result.
+fn values(lab: &mut Lab, script: &str) -> Value {
+    run(lab, script).into_iter().map(|row| row[0].clone()).collect()
+}
+
+#[test]
+fn a_deep_clone_made_again_keeps_the_files_that_it_shares_with_its_source() {
+    let mut lab = lab_after(
+        "CREATE TABLE t AS SELECT 1 AS id; INSERT INTO t VALUES (2); CREATE TABLE backup DEEP CLONE t;
+         DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (3)",
+    );
+    // The source's files, those removed from the clone, and those copied.
+    assert_eq!(run(&mut lab, "CREATE OR REPLACE TABLE backup DEEP CLONE t")[0][1..4], [2, 1, 1]);
+    assert_eq!(values(&mut lab, "SELECT id FROM backup ORDER BY id"), json!([1, 3]));
+    assert_eq!(values(&mut lab, "SELECT id FROM backup VERSION AS OF 0 ORDER BY id"), json!([1, 2]));
+}
+
+#[test]
+fn a_deep_clone_keeps_apart_borrowed_files_of_one_name() {
+    let mut lab = lab_after("CREATE TABLE a AS SELECT 1 AS id; CREATE TABLE b AS SELECT 2 AS id");
+    for table in ["a", "b"] {
+        let file = values(&mut lab, &format!("SELECT _metadata.file_path FROM {table}"));
+        run(&mut lab, &format!("%fs cp {} /p/k={table}/data.parquet", file[0].as_str().unwrap()));
+    }
+    let script = "CONVERT TO DELTA parquet.`/p` PARTITIONED BY (k STRING);
+        CREATE TABLE shallow SHALLOW CLONE delta.`/p`; CREATE TABLE deep DEEP CLONE shallow;
+        SELECT k || id FROM deep ORDER BY k";
+    assert_eq!(values(&mut lab, script), json!(["a1", "b2"]));
+}
