@@ -40,3 +40,15 @@ fn a_deep_clone_keeps_apart_borrowed_files_of_one_name() {
         SELECT k || id FROM deep ORDER BY k";
     assert_eq!(values(&mut lab, script), json!(["a1", "b2"]));
 }
+
+#[test]
+fn restore_and_clone_take_back_clustering() {
+    let clustered = lab_after("CREATE TABLE t (id INT); CREATE TABLE plain (id INT); ALTER TABLE t CLUSTER BY (id)");
+    let columns = |lab: &mut Lab| values(lab, "SELECT clusteringColumns FROM (DESCRIBE DETAIL t)");
+    assert_eq!(columns(&mut clustered.clone()), json!([["id"]]));
+    for statement in ["RESTORE t TO VERSION AS OF 0", "CREATE OR REPLACE TABLE t SHALLOW CLONE plain"] {
+        let mut lab = clustered.clone();
+        run(&mut lab, statement);
+        assert_eq!(columns(&mut lab), json!([[]]), "{statement}");
+    }
+}

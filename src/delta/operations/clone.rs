@@ -63,7 +63,7 @@ pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, over
     added.iter().for_each(|file| transaction.push(Action::Add(file.clone())));
     let replaced: Vec<Arc<Add>> = held.values().cloned().collect();
     transaction.remove(env, &replaced);
-    from.state.domains.values().for_each(|domain| transaction.push(Action::DomainMetadata(domain.clone())));
+    transaction.take_domains_of(from)?;
 
     let copied = if source.deep { &added[..] } else { &[] };
     let operation =

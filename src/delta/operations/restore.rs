@@ -47,9 +47,7 @@ pub fn restore(env: &mut Env, table: &Table, target: Target) -> Result<Option<Pr
     }
     let protocol = latest.protocol.with(wanted.protocol.features());
     transaction.redefine(Definition { protocol, metadata, schema: (*wanted.schema).clone() })?;
-    for domain in wanted.state.domains.values() {
-        transaction.push(Action::DomainMetadata(domain.clone()));
-    }
+    transaction.take_domains_of(&wanted)?;
     for file in &to_add {
         transaction.push(Action::Add(Add { data_change: true, ..(**file).clone() }.into()));
     }

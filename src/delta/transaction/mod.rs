@@ -29,7 +29,7 @@ use super::{
     expression::Expression,
     log::actions::{Action, Add},
     metadata::{
-        Metadata, properties,
+        Metadata, clustering, properties,
         protocol::{self, Protocol},
         schema::Schema,
         update::{self, Definition},
@@ -206,6 +206,16 @@ impl Transaction {
 
     pub fn push(&mut self, action: Action) {
         self.actions.push(action);
+    }
+
+    /// For RESTORE and CLONE. A domain lasts until a commit overrides it, so clustering that `source` lacks is emptied.
+    pub fn take_domains_of(&mut self, source: &Snapshot) -> Result<()> {
+        self.actions.extend(source.state.domains.values().cloned().map(Action::DomainMetadata));
+        let is_clustered = |snapshot: &Snapshot| snapshot.state.domains.contains_key(clustering::DOMAIN);
+        if self.base.as_ref().is_some_and(is_clustered) && !is_clustered(source) {
+            self.push(Action::DomainMetadata(clustering::domain(&self.metadata, &self.schema, &[])?));
+        }
+        Ok(())
     }
 
     pub fn uses_deletion_vectors(&self, env: &Env) -> bool {
