@@ -1,5 +1,6 @@
 //! Data files: writing them, reading them, and knowing which need not be read.
 
+pub mod change_data;
 pub mod constraints;
 pub mod deletion_vector;
 pub mod parquet_file;

@@ -8,7 +8,7 @@ use arrow::{
     datatypes::{DataType, Schema as ArrowSchema},
 };
 
-use super::{parquet_file, partition, physical, stats};
+use super::{change_data, parquet_file, partition, physical, stats};
 use crate::{
     Error, Result,
     delta::{
@@ -16,9 +16,8 @@ use crate::{
         log::actions::{Add, ChangeFile, PartitionValues, to_uri},
         metadata::{
             Metadata,
-            schema::{Field, Schema, Type},
+            schema::{Schema, Type},
         },
-        operations::change_feed,
     },
     storage::{File, path},
 };
@@ -71,12 +70,11 @@ impl Writer<'_> {
 
     /// `rows` has the table's columns and then `_change_type`.
     pub fn write_changes(&self, env: &mut Env, rows: &RecordBatch) -> Result<Vec<ChangeFile>> {
-        let mut schema = self.schema.clone();
-        schema.fields.push(Field::new(change_feed::CHANGE_TYPE, Type::Primitive(DataType::Utf8)));
+        let schema = change_data::schema(self.schema);
         let mut files = Vec::new();
         for (partition_values, rows) in self.partitions(rows)? {
-            let name = format!("cdc-00000-{}.c000.snappy.parquet", env.ids.uuid());
-            let relative = self.place(env, Some(change_feed::FOLDER), &partition_values, &name);
+            let name = format!("cdc-00000-{}.c000.{}.parquet", env.ids.uuid(), codec(env));
+            let relative = self.place(env, Some(change_data::FOLDER), &partition_values, &name);
             let file = File::new(self.encode(env, &schema, &rows)?, env.now);
             files.push(ChangeFile { path: to_uri(&relative), partition_values, size: file.size, data_change: false });
             env.store.put(&path::join(self.root, &relative), file);
@@ -133,8 +131,7 @@ impl Writer<'_> {
     pub fn store_file(&self, env: &mut Env, part: usize, values: &PartitionValues, file: File) -> Add {
         // Spark's two writers, for flat and for partitioned tables, differ in this one character.
         let separator = if values.is_empty() || env.rules.habits.url_style_paths { '-' } else { '.' };
-        let codec = if env.options.zstd { "zstd" } else { "snappy" };
-        let name = format!("part-{part:05}-{}{separator}c000.{codec}.parquet", env.ids.uuid());
+        let name = format!("part-{part:05}-{}{separator}c000.{}.parquet", env.ids.uuid(), codec(env));
         let relative = self.place(env, None, values, &name);
         let (size, modification_time) = (file.size, file.modified);
         env.store.put(&path::join(self.root, &relative), file);
@@ -158,6 +155,10 @@ impl Writer<'_> {
         };
         folders.iter().map(String::as_str).chain([name]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
     }
+}
+
+fn codec(env: &Env) -> &'static str {
+    if env.options.zstd { "zstd" } else { "snappy" }
 }
 
 pub fn check_file_count(files: usize) -> Result<()> {

@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::{Env, Snapshot, data::stats, operations::change_feed},
+    delta::{
+        Env, Snapshot,
+        data::{change_data, stats},
+    },
     words,
 };
 
@@ -124,7 +127,7 @@ fn check_columns(env: &Env, metadata: &Metadata, schema: &Schema) -> Result<()> 
         .help("Give them one with CAST, as in CAST(array() AS ARRAY<INT>)."));
     }
     if let Some(name) =
-        change_feed::COLUMNS.iter().find(|name| metadata.has_change_feed() && schema.field(name).is_some())
+        change_data::COLUMNS.iter().find(|name| metadata.has_change_feed() && schema.field(name).is_some())
     {
         let message = format!("The change data feed adds its own column {name}, and the table has one already.");
         return Err(Error::new("DELTA_TABLE_ALREADY_CONTAINS_CDC_COLUMNS", message));

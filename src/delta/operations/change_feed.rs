@@ -6,17 +6,22 @@
 use std::{ops::RangeInclusive, sync::Arc};
 
 use arrow::{
-    array::{ArrayRef, Int64Array, RecordBatch, StringArray, TimestampMicrosecondArray},
+    array::{Int64Array, RecordBatch, TimestampMicrosecondArray},
     compute::concat_batches,
-    datatypes::{DataType, Field as ArrowField, Schema as ArrowSchema},
+    datatypes::DataType,
 };
+use indexmap::IndexMap;
 use roaring::RoaringTreemap;
 
 use crate::{
     Error, Result,
     delta::{
         Env, Snapshot, Table,
-        data::{deletion_vector::DeletionVector, scan},
+        data::{
+            change_data::{self, COLUMNS, ChangeType, append, label},
+            deletion_vector::DeletionVector,
+            scan,
+        },
         log::{
             self,
             actions::{self, Action, PartitionValues},
@@ -29,35 +34,6 @@ use crate::{
     },
     storage::Store,
 };
-
-pub const FOLDER: &str = "_change_data";
-pub const CHANGE_TYPE: &str = "_change_type";
-pub const COLUMNS: [&str; 3] = [CHANGE_TYPE, "_commit_version", "_commit_timestamp"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ChangeType {
-    Insert,
-    Delete,
-    UpdatePreimage,
-    UpdatePostimage,
-}
-
-/// `rows` with `_change_type` after them.
-pub fn label(rows: &RecordBatch, change: ChangeType) -> Result<RecordBatch> {
-    let name = match change {
-        ChangeType::Insert => "insert",
-        ChangeType::Delete => "delete",
-        ChangeType::UpdatePreimage => "update_preimage",
-        ChangeType::UpdatePostimage => "update_postimage",
-    };
-    append(rows, CHANGE_TYPE, Arc::new(StringArray::new_repeated(name, rows.num_rows())))
-}
-
-fn append(rows: &RecordBatch, name: &str, values: ArrayRef) -> Result<RecordBatch> {
-    let added = Arc::new(ArrowField::new(name, values.data_type().clone(), true));
-    let fields: Vec<_> = rows.schema_ref().fields().iter().cloned().chain([added]).collect();
-    Ok(RecordBatch::try_new(Arc::new(ArrowSchema::new(fields)), [rows.columns(), &[values]].concat())?)
-}
 
 /// The changes from version `start` to `end`, or to the latest.
 pub fn read(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result<RecordBatch> {
@@ -128,8 +104,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn changes(&self, commit: &[Action]) -> Result<Vec<RecordBatch>> {
-        let mut labelled = (*self.shape.schema).clone();
-        labelled.fields.push(Field::new(CHANGE_TYPE, Type::Primitive(DataType::Utf8)));
+        let labelled = change_data::schema(&self.shape.schema);
         let mut batches = Vec::new();
         for action in commit {
             if let Action::Cdc(file) = action {
@@ -151,7 +126,7 @@ impl Reader<'_> {
         let deleted = |vector: &Option<DeletionVector>| {
             vector.as_ref().map_or(Ok(RoaringTreemap::new()), |vector| vector.read(self.store, &self.shape.root))
         };
-        let mut files: indexmap::IndexMap<&str, Sides> = indexmap::IndexMap::new();
+        let mut files: IndexMap<&str, Sides> = IndexMap::new();
         for action in commit {
             match action {
                 Action::Add(add) if add.data_change => {

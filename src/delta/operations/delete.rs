@@ -2,14 +2,13 @@
 
 use super::{
     Condition,
-    change_feed::ChangeType,
     rewrite::{self, Tally, Touched},
 };
 use crate::{
     Result,
     delta::{
         Env,
-        data::skipping,
+        data::{change_data::ChangeType, skipping},
         transaction::{Manner, Operation, Proposal, Transaction},
     },
 };

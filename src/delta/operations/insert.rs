@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 
-use super::{Condition, change_feed::ChangeType, delete, rewrite};
+use super::{Condition, delete, rewrite};
 use crate::{
     Error, Result,
     delta::{
         Env,
-        data::constraints,
+        data::{change_data::ChangeType, constraints},
         log::actions::Add,
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },

@@ -17,14 +17,13 @@ use serde_json::{Value, json};
 
 use super::{
     Condition, RowMaker,
-    change_feed::ChangeType,
     rewrite::{self, Tally, Touched},
 };
 use crate::{
     Error, Result,
     delta::{
         Env,
-        data::{self, holds, scan},
+        data::{self, change_data::ChangeType, holds, scan},
         expression::ExpressionRef,
         transaction::{Manner, Operation, Proposal, Transaction},
     },

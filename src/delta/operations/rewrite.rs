@@ -15,15 +15,13 @@ use arrow::{
 };
 use roaring::RoaringTreemap;
 
-use super::{
-    Condition,
-    change_feed::{self, ChangeType},
-};
+use super::Condition;
 use crate::{
     Result,
     delta::{
         Env,
         data::{
+            change_data::{self, ChangeType},
             deletion_vector, holds,
             scan::{self, FileRows},
             stats,
@@ -163,7 +161,7 @@ pub fn record_changes(
         return Ok(0);
     }
     let labelled =
-        changes.iter().map(|(change, rows)| change_feed::label(rows, *change)).collect::<Result<Vec<_>>>()?;
+        changes.iter().map(|(change, rows)| change_data::label(rows, *change)).collect::<Result<Vec<_>>>()?;
     let files = transaction.writer().write_changes(env, &concat_batches(&labelled[0].schema(), &labelled)?)?;
     let count = files.len() as u64;
     files.into_iter().for_each(|file| transaction.push(Action::Cdc(file.into())));

@@ -4,14 +4,13 @@ use arrow::{array::RecordBatch, compute::interleave_record_batch};
 
 use super::{
     Condition, RowMaker,
-    change_feed::ChangeType,
     rewrite::{self, Tally, Touched},
 };
 use crate::{
     Result,
     delta::{
         Env,
-        data::skipping,
+        data::{change_data::ChangeType, skipping},
         transaction::{Manner, Operation, Proposal, Transaction},
     },
 };
