@@ -52,3 +52,14 @@ fn restore_and_clone_take_back_clustering() {
         assert_eq!(columns(&mut lab), json!([[]]), "{statement}");
     }
 }
+
+#[test]
+fn a_merge_that_rewrites_a_file_and_changes_no_row_adds_nothing_to_the_feed() {
+    let mut lab = lab_after(
+        "CREATE TABLE t TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true') AS SELECT 1 AS id, 5 AS v;
+         MERGE INTO t USING (SELECT 1 AS id, 5 AS v) s ON t.id = s.id
+         WHEN MATCHED AND t.v <> s.v THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
+    );
+    assert_eq!(values(&mut lab, "SELECT operation FROM (DESCRIBE HISTORY t) WHERE version = 1"), json!(["MERGE"]));
+    assert_eq!(values(&mut lab, "SELECT _commit_version FROM table_changes('t', 0)"), json!([0]));
+}

@@ -96,6 +96,15 @@ fn check_range(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result
     }
 }
 
+/// A MERGE can rewrite files and change no row. It then has no change file, and only its metrics tell.
+fn is_idle_merge(commit: &[Action]) -> bool {
+    commit.iter().find_map(Action::as_commit_info).is_some_and(|info| {
+        let is_zero = |metric: &str| info.0.get("operationMetrics").is_some_and(|metrics| metrics[metric] == "0");
+        info.operation() == "MERGE"
+            && ["numTargetRowsInserted", "numTargetRowsUpdated", "numTargetRowsDeleted"].into_iter().all(is_zero)
+    })
+}
+
 struct Reader<'a> {
     store: &'a Store,
     /// The version whose columns the feed has.
@@ -111,7 +120,7 @@ impl Reader<'_> {
                 batches.push(self.rows(&file.path, &file.partition_values, &labelled)?);
             }
         }
-        if batches.is_empty() { self.changes_in_data_files(commit) } else { Ok(batches) }
+        if batches.is_empty() && !is_idle_merge(commit) { self.changes_in_data_files(commit) } else { Ok(batches) }
     }
 
     /// A row is inserted if the commit shows it and it was not shown before, and deleted the other way round.
