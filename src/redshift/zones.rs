@@ -2,18 +2,17 @@
 //!
 //! Marked rows count, so a DELETE narrows no zone map. Only rewriting the block does.
 
-use std::{cmp::Ordering, sync::Arc};
+use std::cmp::Ordering;
 
-use arrow::{
-    array::{Array, ArrayRef, AsArray},
-    compute::cast,
-    datatypes::{DataType, Float64Type},
-};
+use arrow::array::{Array, ArrayRef, AsArray};
 
 use super::{Block, Table, order::comparator};
 use crate::{
     Result,
-    delta::expression::{Bounds, Comparison, Expression},
+    delta::{
+        data::comparable,
+        expression::{Bounds, Comparison, Expression},
+    },
 };
 
 #[derive(Clone, Debug, Default)]
@@ -86,13 +85,4 @@ fn admits(comparison: Comparison, least: Ordering, greatest: Ordering) -> bool {
         Comparison::Greater => greatest.is_gt(),
         Comparison::GreaterOrEqual => greatest.is_ge(),
     }
-}
-
-/// Arrow orders floats by their bits, where SQL has one zero and one NaN.
-fn comparable(values: &ArrayRef) -> Result<ArrayRef> {
-    if !values.data_type().is_floating() {
-        return Ok(values.clone());
-    }
-    let plain = |number: f64| if number.is_nan() { f64::NAN } else { number + 0.0 };
-    Ok(Arc::new(cast(values, &DataType::Float64)?.as_primitive::<Float64Type>().unary::<_, Float64Type>(plain)))
 }

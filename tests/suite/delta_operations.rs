@@ -63,3 +63,14 @@ fn a_merge_that_rewrites_a_file_and_changes_no_row_adds_nothing_to_the_feed() {
     assert_eq!(values(&mut lab, "SELECT operation FROM (DESCRIBE HISTORY t) WHERE version = 1"), json!(["MERGE"]));
     assert_eq!(values(&mut lab, "SELECT _commit_version FROM table_changes('t', 0)"), json!([0]));
 }
+
+#[test]
+fn skipping_loses_no_row_to_the_sign_of_a_zero_or_a_nan() {
+    let mut lab = lab_after(
+        "CREATE TABLE t (id INT, x DOUBLE); INSERT INTO t VALUES (1, double('-0.0'));
+         INSERT INTO t VALUES (2, 5), (3, -double('NaN')); INSERT INTO t VALUES (4, 5), (5, double('NaN'))",
+    );
+    for (condition, ids) in [("x = 0", json!([1])), ("x >= 0", json!([1, 2, 3, 4, 5])), ("x > 9", json!([3, 5]))] {
+        assert_eq!(values(&mut lab, &format!("SELECT id FROM t WHERE {condition} ORDER BY id")), ids, "{condition}");
+    }
+}

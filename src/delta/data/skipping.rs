@@ -17,7 +17,7 @@ use arrow::{
     error::ArrowError,
 };
 
-use super::{holds, partition, stats, true_where};
+use super::{comparable, holds, partition, stats, true_where};
 use crate::{
     Result,
     delta::{
@@ -125,8 +125,8 @@ impl Statistics<'_> {
                     .with_timezone_opt(zone.clone()),
             );
         }
-        let test =
-            |kernel: Kernel, bound: &ArrayRef| kernel(bound, &Scalar::new(value)).map(|result| true_where(&result));
+        let (lowest, highest, value) = (comparable(&lowest)?, comparable(&highest)?, Scalar::new(comparable(value)?));
+        let test = |kernel: Kernel, bound: &ArrayRef| kernel(bound, &value).map(|result| true_where(&result));
         Ok(match comparison {
             Comparison::Equal => &test(cmp::gt, &lowest)? | &test(cmp::lt, &highest)?,
             Comparison::NotEqual => &test(cmp::eq, &lowest)? & &test(cmp::eq, &highest)?,

@@ -12,6 +12,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::comparable;
 use crate::{
     Error, Result,
     delta::metadata::{
@@ -126,7 +127,8 @@ pub fn collect(metadata: &Metadata, schema: &Schema, rows: &RecordBatch, tight: 
         let (values, nulls) = leaf_values(rows, leaf.iter().map(|(at, _)| *at))?;
         insert(&mut stats.null_count, &names, to_raw_value(&nulls.as_ref().map_or(0, NullBuffer::null_count)).ok());
         if has_bounds(values.data_type()) {
-            let compare = make_comparator(&values, &values, SortOptions::default())?;
+            let ordered = comparable(&values)?;
+            let compare = make_comparator(&ordered, &ordered, SortOptions::default())?;
             let known = || (0..values.len()).filter(|&row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)));
             let bound = |row: Option<usize>, upper| to_json(&values, row?, upper, metadata.string_prefix_length());
             insert(&mut stats.min_values, &names, bound(known().min_by(|&a, &b| compare(a, b)), false));
