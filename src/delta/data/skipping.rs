@@ -7,7 +7,7 @@
 //!   day=tue/c   id 20–70    opened, though it may hold no 42
 //! ```
 
-use std::sync::Arc;
+use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
 
 use arrow::{
     array::{ArrayRef, AsArray, BooleanArray, Datum, Scalar, StringArray, new_null_array},
@@ -22,7 +22,7 @@ use crate::{
     Result,
     delta::{
         Snapshot,
-        expression::{Bounds, Comparison, Expression},
+        expression::{Bounds, ColumnPath, Comparison, Expression},
         log::actions::Add,
     },
 };
@@ -38,7 +38,8 @@ pub fn select(snapshot: &Snapshot, condition: Option<&dyn Expression>, use_stats
     let Some(condition) = condition else { return Ok(Selection { needed: files, skipped: Vec::new() }) };
     let mut keep = in_partitions(snapshot, &files, condition)?;
     if use_stats {
-        keep = &keep & &Statistics { snapshot, files: &files }.may_match(&condition.bounds())?;
+        let statistics = Statistics { snapshot, files: &files, parsed: RefCell::default() };
+        keep = &keep & &statistics.may_match(&condition.bounds())?;
     }
     let mut selection = Selection::default();
     for (file, keep) in files.into_iter().zip(&keep) {
@@ -76,6 +77,8 @@ pub fn in_partitions(snapshot: &Snapshot, files: &[Arc<Add>], condition: &dyn Ex
 struct Statistics<'a> {
     snapshot: &'a Snapshot,
     files: &'a [Arc<Add>],
+    /// A long `IN` list asks for the same statistics once for each of its values.
+    parsed: RefCell<BTreeMap<(&'static str, ColumnPath), StringArray>>,
 }
 
 type Kernel = fn(&dyn Datum, &dyn Datum) -> Result<BooleanArray, ArrowError>;
@@ -138,16 +141,17 @@ impl Statistics<'_> {
     }
 
     fn has_values(&self, column: &[usize]) -> BooleanBuffer {
-        let nulls = self.texts("nullCount", column);
-        let some_not_null = |(file, nulls): (&Arc<Add>, Option<&str>)| match (file.physical_rows(), nulls) {
-            (Some(rows), Some(nulls)) => nulls.parse() != Ok(rows),
-            _ => true,
-        };
-        self.files.iter().zip(&nulls).map(some_not_null).collect()
+        let (rows, nulls) = (self.texts("numRecords", &[]), self.texts("nullCount", column));
+        rows.iter().zip(&nulls).map(|(rows, nulls)| rows.is_none() || rows != nulls).collect()
     }
 
     /// One statistic of one column, for each file.
-    fn texts(&self, statistic: &str, column: &[usize]) -> StringArray {
+    fn texts(&self, statistic: &'static str, column: &[usize]) -> StringArray {
+        let mut parsed = self.parsed.borrow_mut();
+        parsed.entry((statistic, column.to_vec())).or_insert_with(|| self.parse(statistic, column)).clone()
+    }
+
+    fn parse(&self, statistic: &str, column: &[usize]) -> StringArray {
         let mapping = self.snapshot.metadata.column_mapping();
         let mut parent = Some(&*self.snapshot.schema);
         let names = column.iter().map(|&at| {
