@@ -16,6 +16,14 @@ fn values(lab: &mut Lab, script: &str) -> Value {
     run(lab, script).into_iter().map(|row| row[0].clone()).collect()
 }
 
+/// Edits a commit of the table `t`, as if another engine had written it.
+fn respell(lab: &mut Lab, version: u64, from: &str, to: &str) {
+    let path = format!("/warehouse/t/_delta_log/{version:020}.json");
+    let text = String::from_utf8(lab.store().get(&path).unwrap().bytes.as_deref().unwrap().to_vec()).unwrap();
+    assert!(text.contains(from), "{text}");
+    lab.put_file(&path, text.replace(from, to).into_bytes()).unwrap();
+}
+
 #[test]
 fn a_deep_clone_made_again_keeps_the_files_that_it_shares_with_its_source() {
     let mut lab = lab_after(
@@ -73,4 +81,16 @@ fn skipping_loses_no_row_to_the_sign_of_a_zero_or_a_nan() {
     for (condition, ids) in [("x = 0", json!([1])), ("x >= 0", json!([1, 2, 3, 4, 5])), ("x > 9", json!([3, 5]))] {
         assert_eq!(values(&mut lab, &format!("SELECT id FROM t WHERE {condition} ORDER BY id")), ids, "{condition}");
     }
+}
+
+#[test]
+fn a_dynamic_overwrite_finds_its_partition_however_the_log_spells_it() {
+    let mut lab = lab_after(
+        "CREATE TABLE t (id INT, hour TIMESTAMP) PARTITIONED BY (hour);
+         INSERT INTO t VALUES (1, TIMESTAMP'2026-01-01 10:00:00'), (2, TIMESTAMP'2026-01-01 11:00:00')",
+    );
+    respell(&mut lab, 1, "10:00:00\"", "10:00:00.000000\"");
+    let script = "SET spark.sql.sources.partitionOverwriteMode = dynamic;
+        INSERT OVERWRITE t VALUES (3, TIMESTAMP'2026-01-01 10:00:00'); SELECT id FROM t ORDER BY id";
+    assert_eq!(values(&mut lab, script), json!([2, 3]));
 }

@@ -1,13 +1,13 @@
 //! Partition values. They are kept as text in each file's `add` action, and not in the file. Folder names repeat them
 //! for people to read; Delta never looks at those.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use arrow::{
     array::{Array, ArrayRef, AsArray, RecordBatch, StringArray, UInt32Array},
     compute::{CastOptions, cast_with_options, take_record_batch},
     datatypes::DataType,
-    row::{RowConverter, SortField},
+    row::{RowConverter, Rows, SortField},
     util::display::{ArrayFormatter, FormatOptions},
 };
 use indexmap::IndexMap;
@@ -16,7 +16,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use crate::{
     Error, Result,
     delta::{
-        log::actions::PartitionValues,
+        log::actions::{Add, PartitionValues},
         metadata::{
             Metadata,
             column_mapping::ColumnMapping,
@@ -39,8 +39,7 @@ pub fn split(metadata: &Metadata, schema: &Schema, rows: &RecordBatch) -> Result
         return Ok(vec![(PartitionValues::new(), rows.clone())]);
     }
     let keys: Vec<ArrayRef> = positions.iter().map(|&at| rows.column(at).clone()).collect();
-    let converter = RowConverter::new(keys.iter().map(|key| SortField::new(key.data_type().clone())).collect())?;
-    let encoded = converter.convert_columns(&keys)?;
+    let encoded = encode(&keys)?;
     let mut by_key: IndexMap<_, Vec<u32>> = IndexMap::new();
     for (row, key) in (0..).zip(&encoded) {
         by_key.entry(key).or_default().push(row);
@@ -57,6 +56,24 @@ pub fn split(metadata: &Metadata, schema: &Schema, rows: &RecordBatch) -> Result
         Ok((names().zip(texts).collect(), take_record_batch(rows, &UInt32Array::from(members))?))
     };
     by_text.into_iter().map(part).collect()
+}
+
+/// Those of `files` that are in a partition of `others`. Writers spell one value in several ways, so text will not do.
+pub fn beside(metadata: &Metadata, schema: &Schema, files: &[Arc<Add>], others: &[Arc<Add>]) -> Result<Vec<Arc<Add>>> {
+    let column = |at: usize| {
+        let spelled = files.iter().chain(others).map(|file| &file.partition_values);
+        values(&schema.fields[at], metadata.column_mapping(), spelled)
+    };
+    let keys = encode(&columns(metadata, schema).into_iter().map(column).collect::<Result<Vec<_>>>()?)?;
+    let wanted: BTreeSet<_> = keys.iter().skip(files.len()).collect();
+    Ok(files.iter().zip(&keys).filter(|(_, key)| wanted.contains(key)).map(|(file, _)| file.clone()).collect())
+}
+
+/// One key for each row, equal where the row's values are.
+fn encode(columns: &[ArrayRef]) -> Result<Rows> {
+    let converter =
+        RowConverter::new(columns.iter().map(|column| SortField::new(column.data_type().clone())).collect())?;
+    Ok(converter.convert_columns(columns)?)
 }
 
 fn to_text(values: &ArrayRef, row: usize) -> Result<Option<String>> {

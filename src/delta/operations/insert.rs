@@ -9,7 +9,7 @@ use crate::{
     Error, Result,
     delta::{
         Env,
-        data::{change_data::ChangeType, constraints},
+        data::{change_data::ChangeType, constraints, partition},
         log::actions::Add,
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
@@ -37,7 +37,7 @@ pub fn insert(env: &mut Env, transaction: &mut Transaction, rows: &RecordBatch, 
             let written = transaction.write(env, rows)?;
             let mut replaced = transaction.snapshot()?.files();
             if matches!(mode, Mode::OverwritePartitions) && !transaction.metadata.partition_columns.is_empty() {
-                replaced.retain(|old| written.iter().any(|new| new.partition_values == old.partition_values));
+                replaced = partition::beside(&transaction.metadata, &transaction.schema, &replaced, &written)?;
             }
             transaction.depend_on(replaced.iter().map(|file| file.path.clone()));
             transaction.remove(env, &replaced);
