@@ -94,3 +94,11 @@ fn a_dynamic_overwrite_finds_its_partition_however_the_log_spells_it() {
         INSERT OVERWRITE t VALUES (3, TIMESTAMP'2026-01-01 10:00:00'); SELECT id FROM t ORDER BY id";
     assert_eq!(values(&mut lab, script), json!([2, 3]));
 }
+
+#[test]
+fn row_counts_too_large_to_add_up_are_as_good_as_none() {
+    let mut lab = lab_after("CREATE TABLE t PARTITIONED BY (k) AS SELECT id AS k, id FROM range(3)");
+    respell(&mut lab, 0, "numRecords\\\":1", &format!("numRecords\\\":{}", i64::MAX));
+    assert_eq!(values(&mut lab, "SELECT count(*) FROM t"), json!([3]));
+    assert_eq!(values(&mut lab, "DELETE FROM t"), json!([-1]));
+}

@@ -187,6 +187,12 @@ impl Add {
     }
 }
 
+/// The rows that a reader sees in these files, if the statistics of each give a count that can be right.
+pub fn total_rows<'a>(files: impl IntoIterator<Item = &'a Arc<Add>>) -> Option<u64> {
+    let total = files.into_iter().try_fold(0i64, |total, file| total.checked_add_unsigned(file.rows()?));
+    total.map(i64::unsigned_abs)
+}
+
 /// Other writers put `null` where the protocol asks for an empty map or list.
 pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
     Ok(Option::deserialize(from)?.unwrap_or_default())

@@ -199,7 +199,7 @@ impl Snapshot {
 
     /// The number of rows, if every file's statistics give it.
     pub fn row_count(&self) -> Option<u64> {
-        self.state.files.values().try_fold(0u64, |total, add| total.checked_add(add.rows()?))
+        actions::total_rows(self.state.files.values())
     }
 
     pub fn locate(&self, uri: &str) -> String {

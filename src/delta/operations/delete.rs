@@ -9,6 +9,7 @@ use crate::{
     delta::{
         Env,
         data::{change_data::ChangeType, skipping},
+        log::actions::total_rows,
         transaction::{Manner, Operation, Proposal, Transaction},
     },
 };
@@ -42,7 +43,7 @@ pub(super) fn delete_rows(
     if Condition::expression(condition).is_none_or(|condition| skipping::is_about_partitions(&snapshot, condition)) {
         // Whole files go, so none is opened.
         transaction.selections.clear();
-        tally.rows_changed = candidates.iter().map(|file| file.rows()).sum::<Option<u64>>().unwrap_or(0);
+        tally.rows_changed = total_rows(&candidates).unwrap_or(0);
         tally.remove(env, transaction, &candidates);
         return Ok(tally);
     }

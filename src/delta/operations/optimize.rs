@@ -24,7 +24,8 @@ use crate::{
     delta::{
         Env, Snapshot,
         data::{partition, scan, skipping, stats, writer},
-        log::actions::{Action, Add, PartitionValues},
+        log::actions::{Action, Add, PartitionValues, total_rows},
+        metadata::protocol::CLUSTERING,
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
     storage::File,
@@ -61,7 +62,7 @@ impl Method {
     /// What an OPTIMIZE with these clauses does on this table.
     pub fn choose(snapshot: &Snapshot, zorder_by: &[Vec<String>], full: bool, filtered: bool) -> Result<Self> {
         let columns = snapshot.clustering_columns();
-        let clustered = snapshot.protocol.has(crate::delta::metadata::protocol::CLUSTERING);
+        let clustered = snapshot.protocol.has(CLUSTERING);
         let refuse = |class, message: &str| Err(Error::new(class, message));
         if clustered && filtered {
             return refuse(
@@ -289,7 +290,7 @@ fn rewrite_stand_ins(
             .map_or(1.0, |(left, all)| left as f64 / all as f64)
     };
     let bytes = bin.iter().map(|file| file.size as f64 * kept(file)).sum::<f64>() as u64;
-    let rows = bin.iter().try_fold(0u64, |total, file| total.checked_add(file.rows()?));
+    let rows = total_rows(bin);
     let share = |total: u64, part: u64| total / file_count + u64::from(part < total % file_count);
     let part = |part: u64| Add {
         stats: rows.map(|rows| json!({"numRecords": share(rows, part)}).to_string()),
