@@ -102,3 +102,14 @@ fn row_counts_too_large_to_add_up_are_as_good_as_none() {
     assert_eq!(values(&mut lab, "SELECT count(*) FROM t"), json!([3]));
     assert_eq!(values(&mut lab, "DELETE FROM t"), json!([-1]));
 }
+
+#[test]
+fn the_columns_named_for_statistics_follow_a_rename_and_a_drop() {
+    let mut lab = lab_after(
+        "CREATE TABLE t (a INT, b INT, s STRUCT<a: INT>) TBLPROPERTIES (
+           'delta.columnMapping.mode' = 'name', 'delta.dataSkippingStatsColumns' = 'a, B, s.a');
+         ALTER TABLE t RENAME COLUMN s TO `new s`; ALTER TABLE t RENAME COLUMN a TO c; ALTER TABLE t DROP COLUMN b",
+    );
+    let property = run(&mut lab, "SHOW TBLPROPERTIES t ('delta.dataSkippingStatsColumns')");
+    assert_eq!(property[0][1], "c,`new s`.a");
+}

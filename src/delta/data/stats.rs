@@ -66,6 +66,23 @@ fn named_columns(metadata: &Metadata) -> Option<Vec<Vec<String>>> {
     Some(names.map(|name| name.split('.').map(|part| part.trim_matches('`').to_owned()).collect()).collect())
 }
 
+/// Keeps the named columns in step with one that is renamed to `new_name`, or dropped if there is none.
+pub fn follow_column(metadata: &mut Metadata, changed: &[String], new_name: Option<&str>) {
+    let Some(named) = named_columns(metadata) else { return };
+    let spell = |name: &String| match name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
+        true => name.clone(),
+        false => format!("`{name}`"),
+    };
+    let follow = |mut path: Vec<String>| {
+        if path.len() >= changed.len() && path.iter().zip(changed).all(|(left, right)| same_name(left, right)) {
+            new_name?.clone_into(path[..changed.len()].last_mut()?);
+        }
+        Some(path.iter().map(spell).collect::<Vec<_>>().join("."))
+    };
+    let names: Vec<String> = named.into_iter().filter_map(follow).collect();
+    metadata.configuration.insert(properties::STATS_COLUMNS.to_owned(), names.join(","));
+}
+
 fn starts_with(leaf: &Leaf, path: &[String]) -> bool {
     path.len() <= leaf.len() && leaf.iter().zip(path).all(|((_, field), name)| same_name(&field.name, name))
 }

@@ -7,7 +7,7 @@ use crate::{
     Error, Result,
     delta::{
         Env,
-        data::{holds, scan},
+        data::{holds, scan, stats},
         log::actions::Action,
         metadata::{
             Metadata, clustering,
@@ -59,7 +59,8 @@ impl<'a> Draft<'a> {
         self.metadata.configuration.extend(set);
         if self.metadata.log_retention() < self.metadata.file_retention() {
             env.note(format!(
-                "The log is now kept for {} and removed files for {}. A version needs both, so time travel reaches only as far as the shorter.",
+                "The log is now kept for {} and removed files for {}. A version needs both, so time travel reaches \
+                 only as far as the shorter.",
                 words::duration(self.metadata.log_retention()),
                 words::duration(self.metadata.file_retention())
             ));
@@ -124,8 +125,12 @@ impl<'a> Draft<'a> {
                 ));
             }
             parent.fields.remove(at);
+            stats::follow_column(&mut self.metadata, path, None);
         }
-        env.note("The dropped values are still in the data files. REORG TABLE … APPLY (PURGE) and a later VACUUM erase them.");
+        env.note(
+            "The dropped values are still in the data files. REORG TABLE … APPLY (PURGE) and a later VACUUM erase \
+             them.",
+        );
         self.finish(
             env,
             Operation::new("DROP COLUMNS")
@@ -141,6 +146,7 @@ impl<'a> Draft<'a> {
         for name in self.metadata.partition_columns.iter_mut().filter(|name| path.len() == 1 && **name == from) {
             to.clone_into(name);
         }
+        stats::follow_column(&mut self.metadata, path, Some(to));
         let new_path = [&path[..path.len() - 1], &[to.to_owned()]].concat().join(".");
         self.finish(
             env,
