@@ -113,3 +113,12 @@ fn the_columns_named_for_statistics_follow_a_rename_and_a_drop() {
     let property = run(&mut lab, "SHOW TBLPROPERTIES t ('delta.dataSkippingStatsColumns')");
     assert_eq!(property[0][1], "c,`new s`.a");
 }
+
+#[test]
+fn convert_refuses_a_default_column_mapping_that_would_hide_every_value() {
+    let setting = "spark.databricks.delta.properties.defaults.columnMapping.mode";
+    let mut lab = lab_after(&format!("CREATE TABLE p USING parquet AS SELECT 7 AS id; SET {setting} = name"));
+    let error = attempt(&mut lab, "CONVERT TO DELTA p").result.unwrap_err();
+    assert_eq!(error.class, "DELTA_CONVERSION_UNSUPPORTED_COLUMN_MAPPING");
+    assert_eq!(values(&mut lab, &format!("RESET {setting}; CONVERT TO DELTA p; SELECT id FROM p")), json!([7]));
+}

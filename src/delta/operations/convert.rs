@@ -59,6 +59,12 @@ pub fn convert(
     )?;
 
     let (metadata, schema) = (transaction.metadata.clone(), transaction.schema.clone());
+    if metadata.column_mapping().is_on() {
+        let message = "New tables are set to use column mapping, but these files hold their columns by plain names.";
+        return Err(Error::new("DELTA_CONVERSION_UNSUPPORTED_COLUMN_MAPPING", message).help(
+            "RESET spark.databricks.delta.properties.defaults.columnMapping.mode, convert, and then switch it on.",
+        ));
+    }
     for (stored, spelled) in &files {
         let partition_values = partition_values(&metadata, stored, spelled)?;
         let rows =
