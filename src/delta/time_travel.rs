@@ -3,7 +3,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Env, Snapshot, Table};
+use super::{
+    Env, Snapshot, Table,
+    metadata::properties::{ENABLEMENT_TIMESTAMP, ENABLEMENT_VERSION},
+};
 use crate::{
     Error, Result,
     words::{self, Millis},
@@ -59,8 +62,8 @@ impl Table {
     /// The version that switched in-commit timestamps on, and its time, if the table began without them.
     fn first_stated_time(&self) -> Option<(u64, Millis)> {
         let metadata = &self.latest().ok().filter(|latest| latest.metadata.in_commit_timestamps())?.metadata;
-        let version = metadata.property("delta.inCommitTimestampEnablementVersion")?.parse().ok()?;
-        Some((version, metadata.property("delta.inCommitTimestampEnablementTimestamp")?.parse().ok()?))
+        let version = metadata.property(ENABLEMENT_VERSION)?.parse().ok()?;
+        Some((version, metadata.number(ENABLEMENT_TIMESTAMP)?))
     }
 
     pub fn as_of_version(&self, env: &Env, version: i64) -> Result<Snapshot> {
@@ -92,11 +95,11 @@ impl Table {
                 words::timestamp(snapshot.timestamp),
                 retention / words::HOUR,
             );
-            return Err(Error::new("DELTA_UNSUPPORTED_TIME_TRAVEL_BEYOND_DELETED_FILE_RETENTION_DURATION", message)
-                .help(
-                    "Since 4.1, Delta refuses such a version even when its files are still stored, because any VACUUM \
+            let class = "DELTA_UNSUPPORTED_TIME_TRAVEL_BEYOND_DELETED_FILE_RETENTION_DURATION";
+            return Err(Error::new(class, message).help(
+                "Since 4.1, Delta refuses such a version even when its files are still stored, because any VACUUM \
                  could take them. If none has, raise the property with ALTER TABLE … SET TBLPROPERTIES and try again.",
-                ));
+            ));
         }
         Ok(snapshot)
     }

@@ -122,3 +122,11 @@ fn convert_refuses_a_default_column_mapping_that_would_hide_every_value() {
     assert_eq!(error.class, "DELTA_CONVERSION_UNSUPPORTED_COLUMN_MAPPING");
     assert_eq!(values(&mut lab, &format!("RESET {setting}; CONVERT TO DELTA p; SELECT id FROM p")), json!([7]));
 }
+
+#[test]
+fn a_replaced_table_still_says_where_its_in_commit_timestamps_began() {
+    let on = "TBLPROPERTIES ('delta.enableInCommitTimestamps' = 'true')";
+    let mut lab =
+        lab_after(&format!("CREATE TABLE t (id INT); ALTER TABLE t SET {on}; CREATE OR REPLACE TABLE t (v INT) {on}"));
+    assert_eq!(run(&mut lab, "SHOW TBLPROPERTIES t ('delta.inCommitTimestampEnablementVersion')")[0][1], "1");
+}

@@ -14,7 +14,8 @@ pub const CHECKPOINT_POLICY: &str = "delta.checkpointPolicy";
 pub const APPEND_ONLY: &str = "delta.appendOnly";
 pub const DELETION_VECTORS: &str = "delta.enableDeletionVectors";
 pub const CHANGE_FEED: &str = "delta.enableChangeDataFeed";
-pub const IN_COMMIT_TIMESTAMPS: &str = "delta.enableInCommitTimestamps";
+pub const ENABLEMENT_VERSION: &str = "delta.inCommitTimestampEnablementVersion";
+pub const ENABLEMENT_TIMESTAMP: &str = "delta.inCommitTimestampEnablementTimestamp";
 pub const COLUMN_MAPPING: &str = "delta.columnMapping.mode";
 pub const MAX_COLUMN_ID: &str = "delta.columnMapping.maxColumnId";
 pub const MIN_READER: &str = "delta.minReaderVersion";
@@ -25,6 +26,7 @@ pub const TYPE_WIDENING: &str = "delta.enableTypeWidening";
 pub const FEATURE_PREFIX: &str = "delta.feature.";
 pub const CONSTRAINT_PREFIX: &str = "delta.constraints.";
 const CHECKPOINT_RETENTION: &str = "delta.checkpointRetentionDuration";
+const IN_COMMIT_TIMESTAMPS: &str = "delta.enableInCommitTimestamps";
 const CLEAN_LOG: &str = "delta.enableExpiredLogCleanup";
 const OLD_CHANGE_FEED: &str = "delta.enableChangeDataCapture";
 const AUTO_OPTIMIZE: &str = "delta.autoOptimize";
@@ -90,8 +92,8 @@ const KNOWN: &[(&str, Accepts, bool)] = &[
     ("delta.enableFullRetentionRollback", Accepts::Boolean, false),
     ("delta.sampleRetentionDuration", Accepts::Duration, false),
     ("delta.setTransactionRetentionDuration", Accepts::Duration, false),
-    ("delta.inCommitTimestampEnablementVersion", Accepts::Text, true),
-    ("delta.inCommitTimestampEnablementTimestamp", Accepts::Text, true),
+    (ENABLEMENT_VERSION, Accepts::Text, true),
+    (ENABLEMENT_TIMESTAMP, Accepts::Text, true),
     ("delta.ignoreProtocolDefaults", Accepts::Nothing, false),
     ("delta.enableIcebergCompatV1", Accepts::Nothing, false),
     ("delta.enableIcebergCompatV2", Accepts::Nothing, false),

@@ -12,7 +12,11 @@ use crate::{
             actions::{Action, Add, to_uri},
             snapshot::FileKey,
         },
-        metadata::{Metadata, Properties, update},
+        metadata::{
+            Metadata, Properties,
+            properties::{ENABLEMENT_TIMESTAMP, ENABLEMENT_VERSION},
+            update,
+        },
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
     storage::{File, path},
@@ -43,7 +47,7 @@ pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, over
     }
     let id = transaction.base().map_or_else(|| env.ids.uuid().to_string(), |base| base.metadata.id.clone());
     let mut metadata = Metadata { id, name: None, description: None, ..(*from.metadata).clone() };
-    metadata.configuration.retain(|key, _| !key.starts_with("delta.inCommitTimestampEnablement"));
+    metadata.configuration.retain(|key, _| key != ENABLEMENT_VERSION && key != ENABLEMENT_TIMESTAMP);
     metadata.configuration.extend(overrides);
     let mut definition = update::define(env, Some(from), true, metadata, (*from.schema).clone())?;
     definition.protocol = definition.protocol.with(transaction.base().iter().flat_map(|base| base.protocol.features()));

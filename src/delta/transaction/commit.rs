@@ -15,7 +15,10 @@ use crate::{
             actions::{self, Action, CommitInfo},
             checksum,
         },
-        metadata::Metadata,
+        metadata::{
+            Metadata,
+            properties::{ENABLEMENT_TIMESTAMP, ENABLEMENT_VERSION},
+        },
     },
     storage::File,
     words::Millis,
@@ -83,11 +86,14 @@ fn adopt_commit_timestamps(proposal: &mut Proposal, before: Option<&Metadata>, v
     let was_on = before.is_some_and(Metadata::in_commit_timestamps);
     for action in &mut proposal.actions {
         if let Action::Metadata(metadata) = action {
-            if metadata.in_commit_timestamps() && !was_on && version > 0 {
-                Arc::make_mut(metadata).configuration.extend([
-                    ("delta.inCommitTimestampEnablementVersion".to_owned(), version.to_string()),
-                    ("delta.inCommitTimestampEnablementTimestamp".to_owned(), time.to_string()),
-                ]);
+            if let Some(before) = before.filter(|_| metadata.in_commit_timestamps()) {
+                let configuration = &mut Arc::make_mut(metadata).configuration;
+                for (key, now) in [(ENABLEMENT_VERSION, version.to_string()), (ENABLEMENT_TIMESTAMP, time.to_string())]
+                {
+                    // REPLACE and CLONE start their properties afresh, and the older commits are still in the log.
+                    let began = if was_on { before.property(key).map(str::to_owned) } else { Some(now) };
+                    configuration.extend(began.map(|began| (key.to_owned(), began)));
+                }
             }
             return metadata.in_commit_timestamps();
         }
