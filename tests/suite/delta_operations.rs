@@ -130,3 +130,13 @@ fn a_replaced_table_still_says_where_its_in_commit_timestamps_began() {
         lab_after(&format!("CREATE TABLE t (id INT); ALTER TABLE t SET {on}; CREATE OR REPLACE TABLE t (v INT) {on}"));
     assert_eq!(run(&mut lab, "SHOW TBLPROPERTIES t ('delta.inCommitTimestampEnablementVersion')")[0][1], "1");
 }
+
+#[test]
+fn schema_evolution_reaches_a_struct_inside_a_map() {
+    let mut lab = lab_after(
+        "CREATE TABLE t AS SELECT map('k', named_struct('a', 1)) AS m;
+         SET spark.databricks.delta.schema.autoMerge.enabled = true;
+         INSERT INTO t BY NAME SELECT map('k', named_struct('a', 2, 'b', 3)) AS m",
+    );
+    assert_eq!(values(&mut lab, "SELECT m['k'].b FROM t ORDER BY m['k'].a"), json!([null, 3]));
+}

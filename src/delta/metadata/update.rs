@@ -175,6 +175,10 @@ fn merge_types(known: &mut Type, incoming: &Type) {
     match (known, incoming) {
         (Type::Struct(known), Type::Struct(incoming)) => *known = merge_schemas(known, incoming),
         (Type::Array { element, .. }, Type::Array { element: incoming, .. }) => merge_types(element, incoming),
+        (Type::Map { key, value, .. }, Type::Map { key: incoming_key, value: incoming_value, .. }) => {
+            merge_types(key, incoming_key);
+            merge_types(value, incoming_value);
+        }
         (known @ Type::Primitive(DataType::Null), _) => *known = incoming.clone(),
         _ => {}
     }
