@@ -3,8 +3,9 @@
 /// UTF-16 is known by its byte order mark. The error finishes a sentence such as "The file cannot be read: …".
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>())
-            .map_err(|_| "it is damaged UTF-16".to_owned())
+        let (pairs, stray) = rest.as_chunks();
+        let text = String::from_utf16(&pairs.iter().map(|pair| unit(*pair)).collect::<Vec<_>>());
+        text.ok().filter(|_| stray.is_empty()).ok_or_else(|| "it is damaged UTF-16".to_owned())
     };
     let text = match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
@@ -20,4 +21,15 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     // Old Mac files end their lines with a bare CR.
     let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
     Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn utf16_that_ends_in_half_a_character_is_damaged() {
+        assert_eq!(decode(b"\xff\xfe4\x002\x00"), Ok("42".to_owned()));
+        assert_eq!(decode(b"\xff\xfe4\x002"), Err("it is damaged UTF-16".to_owned()));
+    }
 }
