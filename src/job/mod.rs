@@ -7,17 +7,23 @@
 //!
 //! It builds without the engine, so the page's form and the `%job` command share one definition.
 
+mod command;
 mod fields;
+mod run;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::fields::{Command, FIELDS, Field};
+pub use self::{
+    command::Command,
+    fields::{FIELDS, Field},
+    run::{JobRun, TableOutcome, TableRun},
+};
 use crate::{
     rules::Rulebook,
     words::{DAY, HOUR, MINUTE, Millis, WEEK},
 };
 
-pub const ENVIRONMENT_DEFAULT: &str = "[Environment Default]";
+const ENVIRONMENT_DEFAULT: &str = "[Environment Default]";
 
 /// An enum with a label for each choice. The first is the default.
 macro_rules! choices {
@@ -69,38 +75,6 @@ pub struct Environment {
     pub catalog: String,
     pub database: String,
     pub schema: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct JobRun {
-    pub id: u64,
-    pub job: String,
-    pub started: Millis,
-    pub was_scheduled: bool,
-    /// The position in `lab.runs` of the command that set it off.
-    pub cause: usize,
-    pub tables: Vec<TableRun>,
-    /// The link that it left the step by.
-    pub link: Link,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TableRun {
-    pub table: String,
-    pub statement: String,
-    pub outcome: TableOutcome,
-    /// What the statement did, or its error's message.
-    pub detail: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum TableOutcome {
-    Vacuumed,
-    Failed {
-        class: String,
-    },
-    /// The step stops at its first failure.
-    NotReached,
 }
 
 impl Job {
@@ -175,42 +149,5 @@ impl Job {
         const FIRST_SUNDAY: Millis = 3 * DAY;
         let (period, origin) = (self.period()?, FIRST_SUNDAY + Millis::from(self.at) * MINUTE);
         Some(origin + ((now - origin).div_euclid(period) + 1) * period)
-    }
-}
-
-impl JobRun {
-    pub fn step_succeeded(&self) -> bool {
-        self.tables.iter().all(|table| table.outcome == TableOutcome::Vacuumed)
-    }
-
-    /// An end forces the outcome. With none, the step's stands.
-    pub fn succeeded(&self) -> bool {
-        match self.link {
-            Link::None => self.step_succeeded(),
-            end => end == Link::EndSuccess,
-        }
-    }
-
-    pub fn verdict(&self) -> &'static str {
-        if self.succeeded() { "succeeded" } else { "failed" }
-    }
-
-    /// How it came to its verdict.
-    pub fn route(&self) -> String {
-        let step = if self.step_succeeded() { "succeeded" } else { "failed" };
-        match self.link {
-            Link::None => format!("Its step {step}, and no link leads on from there."),
-            end => format!("Its step {step}, and that link leads to {}.", end.label()),
-        }
-    }
-}
-
-impl TableOutcome {
-    pub fn label(&self) -> &'static str {
-        match self {
-            Self::Vacuumed => "vacuumed",
-            Self::Failed { .. } => "failed",
-            Self::NotReached => "not reached",
-        }
     }
 }
