@@ -1,7 +1,7 @@
 //! Looking for the cheapest policy that meets some needs. Storage only grows with retention, so the search starts from
 //! the least that could do, and lengthens or tightens only what a simulation shows to fall short.
 
-use super::{Advice, Forecast, Lingering, Scenario, fields::MOST_DAYS, forecast::spell};
+use super::{Advice, Forecast, Scenario, fields::MOST_DAYS, forecast::spell};
 use crate::{
     Error, Result,
     words::{DAY, HOUR, Millis, duration},
@@ -45,11 +45,6 @@ pub fn first_trial(asked: &Scenario) -> Result<Scenario> {
     Ok(with_retention(scenario, needs.recovery_window.unwrap_or(0).max(needs.longest_job.unwrap_or(DAY)).max(HOUR)))
 }
 
-fn overstays(scenario: &Scenario, forecast: &Forecast) -> Option<Millis> {
-    let (Lingering::AtMost(length) | Lingering::MoreThan(length)) = forecast.lingering else { return None };
-    scenario.needs.erasure_deadline.filter(|deadline| length > *deadline)
-}
-
 /// The next policy to try, or `None` when this one is the answer.
 pub fn next_trial(tried: &Scenario, forecast: &Forecast) -> Option<Scenario> {
     let (workload, policy) = (&tried.workload, &tried.policy);
@@ -57,7 +52,7 @@ pub fn next_trial(tried: &Scenario, forecast: &Forecast) -> Option<Scenario> {
     if let Some(shortfall) = shortfall.filter(|shortfall| *shortfall > 0) {
         return Some(with_retention(tried.clone(), policy.file_retention + shortfall));
     }
-    let deadline = overstays(tried, forecast)?;
+    let deadline = tried.missed_deadline(forecast)?;
     let mut next = tried.clone();
     let spare = deadline - policy.file_retention - policy.bucket_versioning;
     let purge_every = workload.purge_every.unwrap_or(Millis::MAX);
@@ -76,40 +71,56 @@ pub fn next_trial(tried: &Scenario, forecast: &Forecast) -> Option<Scenario> {
 }
 
 pub fn conclude(asked: &Scenario, scenario: Scenario, forecast: Forecast) -> Advice {
-    let (needs, policy) = (&scenario.needs, &scenario.policy);
-    let retention = duration(policy.file_retention);
+    Advice { reasons: reasons(asked, &scenario), conflict: conflict(&scenario, &forecast), scenario, forecast }
+}
+
+fn reasons(asked: &Scenario, found: &Scenario) -> Vec<String> {
+    let (needs, policy) = (&found.needs, &found.policy);
     let least = needs.recovery_window.max(needs.longest_job).unwrap_or(0);
-    let reasons = [
-        Some(match needs.recovery_window {
-            _ if needs.longest_job.is_none() && least < DAY && policy.file_retention == DAY => {
-                format!("Removed files are kept for {retention}, to be safe for jobs of unknown length. Give the longest job to go lower.")
-            }
-            Some(window) if policy.file_retention > round_up(least, HOUR) => format!(
-                "Removed files are kept for {retention}, which is more than the window of {}: these rules refuse a version by when \
-                 it was committed, so the time between commits counts too.",
-                duration(window)
-            ),
-            _ => format!("Removed files are kept for {retention}, the least that covers the recovery window and the longest job."),
-        }),
-        Some(format!("The log is kept for {}, since a version needs its commits for as long as its files.", duration(policy.log_retention))),
-        policy.vacuum_every.map(|every| format!("VACUUM runs every {}. More often would save a little storage, at a cost in compute that is not counted here.", duration(every))),
-        scenario.workload.purge_every.filter(|every| asked.workload.purge_every != Some(*every)).map(|every| {
-            format!("A purge runs every {}, since a marked row's retention starts only when its file is rewritten.", duration(every))
-        }),
-    ];
-    let conflict = match overstays(&scenario, &forecast) {
-        Some(deadline) => {
-            let bucket = (policy.bucket_versioning > 0)
-                .then(|| format!(", and the bucket keeps them {} more", duration(policy.bucket_versioning)));
-            Some(format!(
-                "No policy meets all of these. Recovery and running jobs need removed files kept for {retention}{}. A deleted row is in \
-                 those files, so it stays {}, past the erasure deadline of {}. Shorten one, or lengthen the deadline.",
-                bucket.unwrap_or_default(),
-                forecast.describe_lingering(),
-                spell(deadline, false),
-            ))
+    let why = match needs.recovery_window {
+        _ if needs.longest_job.is_none() && least < DAY && policy.file_retention == DAY => {
+            "to be safe for jobs of unknown length. Give the longest job to go lower.".to_owned()
         }
-        None => scenario.unmet_needs(&forecast).into_iter().next().map(|unmet| format!("No policy was found. {unmet}")),
+        Some(window) if policy.file_retention > round_up(least, HOUR) => format!(
+            "which is more than the window of {}: these rules refuse a version by when it was committed, so the time \
+             between commits counts too.",
+            duration(window)
+        ),
+        _ => "the least that covers the recovery window and the longest job.".to_owned(),
     };
-    Advice { scenario, forecast, reasons: reasons.into_iter().flatten().collect(), conflict }
+    let (files, log) = (duration(policy.file_retention), duration(policy.log_retention));
+    let mut reasons = vec![
+        format!("Removed files are kept for {files}, {why}"),
+        format!("The log is kept for {log}, since a version needs its commits for as long as its files."),
+    ];
+    if let Some(every) = policy.vacuum_every.map(duration) {
+        reasons.push(format!(
+            "VACUUM runs every {every}. More often would save a little storage, at a cost in compute that is not \
+             counted here."
+        ));
+    }
+    if let Some(every) = found.workload.purge_every.filter(|every| asked.workload.purge_every != Some(*every)) {
+        reasons.push(format!(
+            "A purge runs every {}, since a marked row's retention starts only when its file is rewritten.",
+            duration(every)
+        ));
+    }
+    reasons
+}
+
+fn conflict(found: &Scenario, forecast: &Forecast) -> Option<String> {
+    let Some(deadline) = found.missed_deadline(forecast) else {
+        return found.unmet_needs(forecast).first().map(|unmet| format!("No policy was found. {unmet}"));
+    };
+    let bucket = match found.policy.bucket_versioning {
+        0 => String::new(),
+        versioning => format!(", and the bucket keeps them {} more", duration(versioning)),
+    };
+    Some(format!(
+        "No policy meets all of these. Recovery and running jobs need removed files kept for {}{bucket}. A deleted row \
+         is in those files, so it stays {}, past the erasure deadline of {}. Shorten one, or lengthen the deadline.",
+        duration(found.policy.file_retention),
+        forecast.describe_lingering(),
+        spell(deadline, false),
+    ))
 }

@@ -97,7 +97,7 @@ fn appends(scenario: &Scenario) -> bool {
 }
 
 fn changes_some_rows(scenario: &Scenario) -> bool {
-    scenario.workload.change_every.is_some() && scenario.workload.change_kind != ChangeKind::Overwrite
+    scenario.workload.changes_some_rows()
 }
 
 #[rustfmt::skip]
@@ -137,7 +137,7 @@ pub const FIELDS: [Field; 24] = [
         plain, "delta.checkpointInterval, in commits. The log is cleaned only at a checkpoint."),
     field!(Policy "vacuum_every", "VACUUM every", policy.vacuum_every, units::schedule, spell_schedule,
         "How often VACUUM runs, or never. Delta does not run it by itself."),
-    Field { applies: |scenario| changes_some_rows(scenario) && scenario.workload.deletion_vectors,
+    Field { applies: |scenario| scenario.workload.marks_rows(),
         ..field!(Policy "purge_every", "Purge every", workload.purge_every, units::schedule, spell_schedule,
         "How often REORG TABLE … APPLY (PURGE) rewrites the marked files, or never.") },
     Field { choices: &["delta-4.4", "delta-4.0"], ..field!(Policy "rules", "Rulebook", policy.rulebook,

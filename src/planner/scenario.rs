@@ -50,6 +50,17 @@ pub struct Workload {
     pub optimize_every: Option<Millis>,
 }
 
+impl Workload {
+    pub(super) fn changes_some_rows(&self) -> bool {
+        self.change_every.is_some() && self.change_kind != ChangeKind::Overwrite
+    }
+
+    /// Whether its changes leave deletion vectors.
+    pub(super) fn marks_rows(&self) -> bool {
+        self.deletion_vectors && self.changes_some_rows()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
     pub file_retention: Millis,

@@ -1,87 +1,143 @@
 //! Policies that defeat themselves, or miss what their owner needs.
 
-use super::{ChangeKind, Forecast, Lingering, Scenario, forecast::spell};
-use crate::words::{self, DAY, duration};
+use super::{Forecast, Lingering, Scenario, forecast::spell};
+use crate::words::{self, DAY, Millis, duration};
+
+type Check = fn(&Scenario, &Forecast) -> Option<String>;
+
+const NEEDS: [Check; 3] = [short_recovery, outlasting_job, late_erasure];
+const SELF_DEFEATS: [Check; 9] = [
+    narrow_erasure,
+    short_log,
+    no_vacuum,
+    rare_vacuum,
+    short_retention,
+    no_purge,
+    versioned_bucket,
+    small_files,
+    unsettled,
+];
 
 impl Scenario {
     pub fn warnings(&self, forecast: &Forecast) -> Vec<String> {
-        let mut all = self.unmet_needs(forecast);
-        all.extend(self.self_defeats(forecast).into_iter().flatten());
-        all
+        NEEDS.iter().chain(&SELF_DEFEATS).filter_map(|check| check(self, forecast)).collect()
     }
 
     pub fn unmet_needs(&self, forecast: &Forecast) -> Vec<String> {
-        let (needs, policy) = (&self.needs, &self.policy);
-        let recovery = needs.recovery_window.zip(forecast.recovery_window).filter(|(needed, found)| found < needed);
-        let job = needs.longest_job.filter(|job| *job > policy.file_retention.min(policy.log_retention));
-        let erasure = needs.erasure_deadline.filter(|deadline| match forecast.lingering {
-            Lingering::NoneDeleted => false,
-            Lingering::AtMost(length) | Lingering::MoreThan(length) => length > *deadline,
-        });
-        [
-            recovery.map(|(needed, found)| format!("You need to go back {}, and at worst you can go back {}.", duration(needed), spell(found, false))),
-            job.map(|job| format!("A job or a stream that is {} behind outlasts the retention, and can lose the files or commits that it needs.", duration(job))),
-            erasure.map(|deadline| format!("A deleted row must be gone in {}, and it stays {}.", duration(deadline), forecast.describe_lingering())),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+        NEEDS.iter().filter_map(|check| check(self, forecast)).collect()
     }
 
-    fn self_defeats(&self, forecast: &Forecast) -> [Option<String>; 9] {
-        let (workload, policy) = (&self.workload, &self.policy);
-        let refuses_old = policy.rulebook.rules().refuses_travel_past_retention;
-        let marks_rows = workload.deletion_vectors
-            && workload.change_every.is_some()
-            && workload.change_kind != ChangeKind::Overwrite;
-        let settles_after = policy.file_retention + policy.vacuum_every.unwrap_or(0) + policy.bucket_versioning;
-        let small_files = forecast
-            .days
-            .last()
-            .filter(|day| day.live_files > 1000 && day.live_bytes / day.live_files < workload.file_size / 10);
-        let rare_vacuum = policy.vacuum_every.filter(|every| *every > policy.file_retention.max(DAY));
-        let at_risk = match (forecast.lingering, self.needs.erasure_deadline, policy.vacuum_every) {
-            (Lingering::AtMost(length), Some(deadline), Some(every))
-                if length <= deadline && length + every > deadline =>
-            {
-                Some(every)
-            }
-            _ => None,
-        };
-        [
-            at_risk.map(|every| format!("The erasure deadline is met only while each VACUUM runs on time, after that day's other jobs. One that is missed or early adds {}.", duration(every))),
-            (policy.log_retention < policy.file_retention).then(|| {
-                format!(
-                    "The log is kept for {} and removed files for {}, so you pay for files that no version can reach.{}",
-                    duration(policy.log_retention),
-                    duration(policy.file_retention),
-                    if policy.rulebook.rules().compares_retentions { " These rules refuse to set the two that way in one statement." } else { "" }
-                )
-            }),
-            policy.vacuum_every.is_none().then(|| "Nothing runs VACUUM, so no file ever leaves storage, whatever the retention says.".to_owned()),
-            rare_vacuum.map(|every| {
-                format!(
-                    "VACUUM runs every {}, less often than the retention of {}. Files pile up between runs, and {}.",
-                    duration(every),
-                    duration(policy.file_retention),
-                    if refuses_old { "these rules refuse to read them" } else { "the extra history vanishes at each run" }
-                )
-            }),
-            (policy.file_retention < DAY && policy.vacuum_every.is_some())
-                .then(|| format!("With a retention of {}, VACUUM deletes the files of any write that runs longer, and that breaks the table.", duration(policy.file_retention))),
-            (marks_rows && workload.purge_every.is_none())
-                .then(|| "Deletion vectors hide rows and nothing purges them, so a deleted row can stay in a live file for ever.".to_owned()),
-            (policy.bucket_versioning > 0 && policy.vacuum_every.is_some()).then(|| {
-                format!("The bucket keeps what VACUUM deletes for another {}. You pay for it, and time travel cannot use it.", duration(policy.bucket_versioning))
-            }),
-            small_files.map(|day| format!("The table ends with {} of {} on average. OPTIMIZE would compact them.", words::count(day.live_files, "live file"), words::size(day.live_bytes / day.live_files))),
-            (self.days as i64 * DAY < settles_after + 30 * DAY).then(|| {
-                format!(
-                    "The cost is the mean of the last 30 days, and storage settles only after {}. Simulate {} days or more.",
-                    spell(settles_after, true),
-                    (settles_after + 31 * DAY - 1) / DAY
-                )
-            }),
-        ]
+    /// The erasure deadline, if a deleted row outstays it.
+    pub(super) fn missed_deadline(&self, forecast: &Forecast) -> Option<Millis> {
+        let (Lingering::AtMost(length) | Lingering::MoreThan(length)) = forecast.lingering else { return None };
+        self.needs.erasure_deadline.filter(|deadline| length > *deadline)
     }
+}
+
+fn short_recovery(scenario: &Scenario, forecast: &Forecast) -> Option<String> {
+    let (needed, found) = (scenario.needs.recovery_window?, forecast.recovery_window?);
+    (found < needed).then(|| {
+        format!("You need to go back {}, and at worst you can go back {}.", duration(needed), spell(found, false))
+    })
+}
+
+fn outlasting_job(Scenario { needs, policy, .. }: &Scenario, _: &Forecast) -> Option<String> {
+    let job = needs.longest_job.filter(|job| *job > policy.file_retention.min(policy.log_retention))?;
+    Some(format!(
+        "A job or a stream that is {} behind outlasts the retention, and can lose the files or commits that it needs.",
+        duration(job)
+    ))
+}
+
+fn late_erasure(scenario: &Scenario, forecast: &Forecast) -> Option<String> {
+    let deadline = duration(scenario.missed_deadline(forecast)?);
+    Some(format!("A deleted row must be gone in {deadline}, and it stays {}.", forecast.describe_lingering()))
+}
+
+fn narrow_erasure(Scenario { needs, policy, .. }: &Scenario, forecast: &Forecast) -> Option<String> {
+    let Lingering::AtMost(length) = forecast.lingering else { return None };
+    let every = policy.vacuum_every?;
+    (length..length + every).contains(&needs.erasure_deadline?).then(|| {
+        format!(
+            "The erasure deadline is met only while each VACUUM runs on time, after that day's other jobs. One that is \
+             missed or early adds {}.",
+            duration(every)
+        )
+    })
+}
+
+fn short_log(Scenario { policy, .. }: &Scenario, _: &Forecast) -> Option<String> {
+    let refusal = match policy.rulebook.rules().compares_retentions {
+        true => " These rules refuse to set the two that way in one statement.",
+        false => "",
+    };
+    (policy.log_retention < policy.file_retention).then(|| {
+        format!(
+            "The log is kept for {} and removed files for {}, so you pay for files that no version can reach.{refusal}",
+            duration(policy.log_retention),
+            duration(policy.file_retention),
+        )
+    })
+}
+
+fn no_vacuum(Scenario { policy, .. }: &Scenario, _: &Forecast) -> Option<String> {
+    let warning = "Nothing runs VACUUM, so no file ever leaves storage, whatever the retention says.";
+    policy.vacuum_every.is_none().then(|| warning.to_owned())
+}
+
+fn rare_vacuum(Scenario { policy, .. }: &Scenario, _: &Forecast) -> Option<String> {
+    let every = policy.vacuum_every.filter(|every| *every > policy.file_retention.max(DAY))?;
+    let no_gain = match policy.rulebook.rules().refuses_travel_past_retention {
+        true => "these rules refuse to read them",
+        false => "the extra history vanishes at each run",
+    };
+    Some(format!(
+        "VACUUM runs every {}, less often than the retention of {}. Files pile up between runs, and {no_gain}.",
+        duration(every),
+        duration(policy.file_retention),
+    ))
+}
+
+fn short_retention(Scenario { policy, .. }: &Scenario, _: &Forecast) -> Option<String> {
+    (policy.file_retention < DAY && policy.vacuum_every.is_some()).then(|| {
+        format!(
+            "With a retention of {}, VACUUM deletes the files of any write that runs longer, and that breaks the table.",
+            duration(policy.file_retention)
+        )
+    })
+}
+
+fn no_purge(Scenario { workload, .. }: &Scenario, _: &Forecast) -> Option<String> {
+    let warning =
+        "Deletion vectors hide rows and nothing purges them, so a deleted row can stay in a live file for ever.";
+    (workload.marks_rows() && workload.purge_every.is_none()).then(|| warning.to_owned())
+}
+
+fn versioned_bucket(Scenario { policy, .. }: &Scenario, _: &Forecast) -> Option<String> {
+    (policy.bucket_versioning > 0 && policy.vacuum_every.is_some()).then(|| {
+        format!(
+            "The bucket keeps what VACUUM deletes for another {}. You pay for it, and time travel cannot use it.",
+            duration(policy.bucket_versioning)
+        )
+    })
+}
+
+fn small_files(Scenario { workload, .. }: &Scenario, forecast: &Forecast) -> Option<String> {
+    let day = forecast.days.last().filter(|day| day.live_files > 1000)?;
+    let mean = day.live_bytes / day.live_files;
+    (mean < workload.file_size / 10).then(|| {
+        let (files, mean) = (words::count(day.live_files, "live file"), words::size(mean));
+        format!("The table ends with {files} of {mean} on average. OPTIMIZE would compact them.")
+    })
+}
+
+fn unsettled(Scenario { days, policy, .. }: &Scenario, _: &Forecast) -> Option<String> {
+    let settles_after = policy.file_retention + policy.vacuum_every.unwrap_or(0) + policy.bucket_versioning;
+    let needed = (settles_after + 31 * DAY - 1) / DAY;
+    (*days < needed.unsigned_abs()).then(|| {
+        format!(
+            "The cost is the mean of the last 30 days, and storage settles only after {}. Simulate {needed} days or more.",
+            spell(settles_after, true),
+        )
+    })
 }

@@ -68,7 +68,7 @@ pub fn change(
     transaction.depend_on([]);
     let changed_rows =
         |file: &Add| ((file.rows().unwrap_or(0) as f64 * workload.change_rows / 100.0).ceil() as u64).max(1);
-    let marks = workload.deletion_vectors && workload.change_kind != ChangeKind::Overwrite;
+    let marks = workload.marks_rows();
     if marks {
         let deleted: Vec<u64> = touched.iter().map(|file| file.deleted_rows() + changed_rows(file)).collect();
         for (file, vector) in touched.iter().zip(deletion_vector::write_stand_ins(env, &snapshot.root, &deleted)) {
