@@ -1,4 +1,5 @@
-//! Measuring a simulation as it runs. It watches what the engine did, and decides nothing.
+//! Measuring a simulation as it runs. It watches what the engine did and decides nothing, though it drops the
+//! ledger's records of what is gone, to save memory.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -69,9 +70,12 @@ impl Meter {
         self.lose_refused_versions(env, table)
     }
 
+    pub fn billed_bytes(&self, env: &Env) -> u64 {
+        env.store.total_size() + self.versioned_bytes
+    }
+
     fn bill_until(&mut self, env: &Env, instant: Millis) {
-        self.byte_millis_today +=
-            (env.store.total_size() as f64 + self.versioned_bytes as f64) * (instant - self.costed_to) as f64;
+        self.byte_millis_today += self.billed_bytes(env) as f64 * (instant - self.costed_to) as f64;
         self.costed_to = instant;
     }
 
@@ -115,7 +119,6 @@ impl Meter {
 
     pub fn note_vacuum(&mut self, plan: &Plan, table: &mut Table, now: Millis) {
         for (path, _) in &plan.doomed {
-            // Taken out, so that two years of files do not pile up in memory.
             let record = table.ledger.files.remove(path.as_str());
             self.intact_from =
                 record.and_then(|record| record.spans.last()?.removed).unwrap_or(0).max(self.intact_from);

@@ -14,12 +14,14 @@ use crate::{
     },
     lab::{self, Lab},
     storage::{Ids, Store},
-    words::{DAY, Millis, SECOND},
+    words::{self, DAY, Millis, SECOND},
 };
 
 pub const TABLE: &str = "events";
 pub const ROOT: &str = "/data/events";
 const MOST_FILES: usize = 1_000_000;
+/// A job at most doubles what is stored, so from below this no total can overflow.
+const MOST_BYTES: u64 = 5 * 10u64.pow(18);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Task {
@@ -87,20 +89,25 @@ impl Simulation {
             *due += *every;
             self.meter.pass_time(&self.env, &self.table)?;
             self.run(task)?;
-            if self.env.store.file_count() > MOST_FILES {
-                let message = format!(
-                    "By day {} the table has over {MOST_FILES} files, which is all that the planner can hold.",
-                    self.days().len() + 1
-                );
-                return Err(Error::limit(message).help(
-                    "A real table would be in trouble too. Run OPTIMIZE and VACUUM more often, or simulate fewer days.",
-                ));
-            }
+            self.check_limits()?;
             if task == Task::Measure {
                 break;
             }
         }
         Ok(self.env.store.file_count() as u64)
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        let over = if self.env.store.file_count() > MOST_FILES {
+            format!("{MOST_FILES} files")
+        } else if self.meter.billed_bytes(&self.env) > MOST_BYTES {
+            words::size(MOST_BYTES)
+        } else {
+            return Ok(());
+        };
+        let day = self.days().len() + 1;
+        Err(Error::limit(format!("By day {day} the table has over {over}, which is all that the planner can hold."))
+            .help("A real table would be in trouble too. Run OPTIMIZE and VACUUM more often, or simulate fewer days."))
     }
 
     fn run(&mut self, task: Task) -> Result<()> {

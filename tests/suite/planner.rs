@@ -187,6 +187,15 @@ fn a_bad_scenario_is_refused_with_its_line() {
 }
 
 #[test]
+fn storage_too_large_to_count_is_refused() {
+    let huge = "days: 9; table_size: 100 PB; file_size: 100 PB; change_every: 1 hour; change_kind: overwrite";
+    for policy in ["vacuum_every: never", "vacuum_every: 1 hour; file_retention: 0 days; bucket_versioning: 30 days"] {
+        let Err(error) = Job::forecast(&scenario(&format!("{huge}; {policy}"))).unwrap().finish() else { panic!() };
+        assert!(error.message.starts_with("By day 3 the table has over 5.0 EB"), "{error}");
+    }
+}
+
+#[test]
 fn the_command_fails_when_a_need_is_missed() {
     let text = "format: 1\ndays: 20\ntable_size: 1 GB\nchange_every: 1 day\nrecovery_window: 7 days\n";
     let output = deltalab(&["plan", "-"], text.as_bytes());
