@@ -11,7 +11,7 @@ use crate::{
     },
     lab::Lab,
     view::FileKind,
-    words::{self, DAY, HOUR, MINUTE, Millis},
+    words::{self, DAY, HOUR, MINUTE, Millis, SECOND},
 };
 
 const LONGEST: Millis = 3650 * DAY;
@@ -94,12 +94,16 @@ pub fn derive(lab: &Lab, root: &str) -> Result<Derived> {
     (workload.purge_every, workload.optimize_every) = (every(Kind::Purge), every(Kind::Optimize));
 
     let policy = &mut scenario.policy;
-    policy.file_retention = latest.metadata.file_retention().min(LONGEST);
-    policy.log_retention = latest.metadata.log_retention().min(LONGEST);
+    // A scenario counts whole seconds.
+    let fit = |retention: Millis| retention.min(LONGEST) / SECOND * SECOND;
+    policy.file_retention = fit(latest.metadata.file_retention());
+    policy.log_retention = fit(latest.metadata.log_retention());
     policy.checkpoint_interval = latest.metadata.checkpoint_interval().min(1_000_000);
     (policy.vacuum_every, policy.rulebook) = (every(Kind::Vacuum), lab.rulebook());
     if policy.vacuum_every.is_none() {
-        caveats.push("The log shows no VACUUM. On S3 one leaves no trace unless its logging is on, so set the schedule if you run it.".to_owned());
+        let caveat = "The log shows no VACUUM. On S3 one leaves no trace unless its logging is on, so set the schedule \
+            if you run it.";
+        caveats.push(caveat.to_owned());
     }
     let short = if span < 7 * DAY { " That is under a week, so check the schedules." } else { "" };
     caveats.insert(

@@ -170,6 +170,13 @@ fn a_log_gives_back_the_schedules_that_wrote_it() {
 }
 
 #[test]
+fn a_retention_with_a_fraction_of_a_second_is_derived_without_it() {
+    let mut lab = Lab::new(Rulebook::Delta44);
+    run(&mut lab, "CREATE TABLE t (id INT) TBLPROPERTIES ('delta.deletedFileRetentionDuration' = '1500 milliseconds')");
+    assert_eq!(derive(&lab, "/warehouse/t").unwrap().scenario.policy.file_retention, SECOND);
+}
+
+#[test]
 fn a_scenario_reads_back_from_its_own_text() {
     for preset in &PRESETS {
         let scenario = Scenario::parse(&format!("\u{feff}{}", preset.text.replace('\n', "\r\n"))).unwrap();
