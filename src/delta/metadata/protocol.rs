@@ -112,17 +112,21 @@ impl Protocol {
 
     /// Its features, whether listed or bundled in its versions.
     pub fn features(&self) -> BTreeSet<String> {
+        self.names().map(str::to_owned).collect()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.names().any(|own| own == name)
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
         let bundled = FEATURES.iter().filter(|feature| {
             self.min_writer_version < LISTING_WRITER
                 && feature.writer <= self.min_writer_version
                 && feature.reader <= self.min_reader_version
         });
-        let listed = self.reader_features.iter().chain(&self.writer_features).flatten().cloned();
-        bundled.map(|feature| feature.name.to_owned()).chain(listed).collect()
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.features().contains(name)
+        let listed = self.reader_features.iter().chain(&self.writer_features).flatten();
+        listed.map(String::as_str).chain(bundled.map(|feature| -> &str { feature.name }))
     }
 
     /// A protocol only ever gains features.
