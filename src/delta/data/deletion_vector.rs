@@ -12,7 +12,10 @@ use uuid::Uuid;
 use super::scan;
 use crate::{
     Error, Result,
-    delta::{Env, log::actions::locate},
+    delta::{
+        Env,
+        log::{self, actions::locate},
+    },
     storage::{File, Store, path},
 };
 
@@ -57,11 +60,11 @@ impl DeletionVector {
         let size = self.size_in_bytes as usize;
         let Some(path) = self.path(root) else {
             let inline = z85::decode(&self.path_or_inline_dv).ok();
-            return inline.and_then(|bytes| decode(bytes.get(..size)?)).ok_or_else(|| damaged("in the log"));
+            return inline.and_then(|bytes| decode(bytes.get(..size)?)).ok_or_else(|| damaged(&log::folder(root)));
         };
         let bytes = scan::content(store, &path)?;
         let entry = bytes.get(self.offset.unwrap_or(0) as usize..).and_then(read_entry);
-        entry.map(|(bitmap, _)| bitmap).ok_or_else(|| damaged(&format!("in {path}")))
+        entry.map(|(bitmap, _)| bitmap).ok_or_else(|| damaged(&path))
     }
 }
 
@@ -89,7 +92,7 @@ fn decode(data: &[u8]) -> Option<RoaringTreemap> {
 }
 
 fn damaged(place: &str) -> Error {
-    Error::new("DELTA_DELETION_VECTOR_CHECKSUM_MISMATCH", format!("The deletion vector {place} is damaged."))
+    Error::new("DELTA_DELETION_VECTOR_CHECKSUM_MISMATCH", format!("The deletion vector in {place} is damaged."))
 }
 
 /// Stores a stand-in for vectors of which only the number of rows is known.

@@ -118,11 +118,16 @@ fn the_error_for_a_damaged_file_names_it() {
             // A reader falls back on the commits, if it can.
             run(&mut lab, &format!("%fs rm {ROOT}/_delta_log/{:020}.json", 0));
         }
-        lab.put_file(&path, bytes[..bytes.len() / 2].to_vec()).unwrap();
-        let reads = ["t", "t VERSION AS OF 3", "table_changes('t', 3)"];
-        let error = reads.iter().find_map(|from| attempt(&mut lab, &format!("SELECT * FROM {from}")).result.err());
-        let name = path.rsplit('/').next().unwrap();
-        assert!(error.as_ref().is_some_and(|error| error.message.contains(name)), "{path}: {error:?}");
+        // A Parquet file with its footer whole opens, and fails only as its first page is read.
+        let mut overwritten = bytes.clone();
+        overwritten[4..20].fill(0xff);
+        for damaged in [bytes[..bytes.len() / 2].to_vec(), overwritten] {
+            lab.put_file(&path, damaged).unwrap();
+            let reads = ["t", "t VERSION AS OF 3", "table_changes('t', 3)"];
+            let error = reads.iter().find_map(|from| attempt(&mut lab, &format!("SELECT * FROM {from}")).result.err());
+            let name = path.rsplit('/').next().unwrap();
+            assert!(error.as_ref().is_some_and(|error| error.message.contains(name)), "{path}: {error:?}");
+        }
     }
 }
 
