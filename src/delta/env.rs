@@ -28,9 +28,11 @@ impl Env {
     }
 }
 
-/// The session settings that change what Delta does. The defaults are Delta's.
+/// The session settings that change what Delta does. The defaults are those of Delta's `DeltaSQLConf` and of Spark,
+/// unless a field says otherwise.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
+    /// VACUUM refuses to keep less than the table's own retention.
     pub retention_check: bool,
     /// Unset, VACUUM logs itself everywhere but on S3.
     pub vacuum_logging: Option<bool>,
@@ -47,17 +49,21 @@ pub struct Options {
     pub allow_arbitrary_properties: bool,
     pub merge_schema: bool,
     pub dynamic_partition_overwrite: bool,
+    /// The lab's own. Spark on one core would never start a second file.
     pub target_file_size: u64,
     /// Zero means no limit.
     pub max_rows_per_file: u64,
+    /// OPTIMIZE compacts the files below the first size into files of up to the second.
     pub optimize_min_file_size: u64,
     pub optimize_max_file_size: u64,
+    /// It also takes a file of any size with more than this share of its rows marked as deleted.
     pub optimize_max_deleted_ratio: f64,
     /// Unset, the table's own property decides.
     pub auto_compact: Option<bool>,
     pub auto_compact_min_files: u64,
     pub auto_compact_max_file_size: u64,
     pub user_metadata: Option<String>,
+    /// The lab's own, for the planner.
     pub log_detail: LogDetail,
     /// Properties that every new table starts with.
     pub default_properties: Vec<(String, String)>,

@@ -1,5 +1,5 @@
 //! The ledger: for each file, the versions that use it. Delta keeps no such thing, which is why its history cannot
-//! say which versions are lost. The lab's views can, and no operation reads it for anything but commit times.
+//! say which versions are lost. The lab's views can. Operations take from it only a commit's stated time and its name.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -78,17 +78,17 @@ impl Ledger {
     }
 
     pub fn record(&mut self, root: &str, version: u64, actions: &[Action], movements: &[Movement]) {
-        movements.iter().for_each(|movement| self.update_users(root, version, movement));
+        movements.iter().for_each(|movement| self.follow(root, version, movement));
         let mut record = VersionRecord::default();
         for action in actions {
             match action {
                 Action::Add(_) => record.files_added += 1,
                 Action::Remove(remove) => {
                     record.files_removed += 1;
-                    self.name(locate(root, &remove.path), version, FileKind::Data, remove.size.unwrap_or(0));
+                    self.mention(locate(root, &remove.path), version, FileKind::Data, remove.size.unwrap_or(0));
                 }
                 Action::Cdc(file) => {
-                    self.name(locate(root, &file.path), version, FileKind::ChangeData, file.size);
+                    self.mention(locate(root, &file.path), version, FileKind::ChangeData, file.size);
                 }
                 Action::CommitInfo(info) => {
                     record.operation = info.operation().into();
@@ -106,21 +106,22 @@ impl Ledger {
         self.versions.insert(version, record);
     }
 
-    fn update_users(&mut self, root: &str, version: u64, Movement { path, file: add, joins }: &Movement) {
+    fn follow(&mut self, root: &str, version: u64, Movement { path, file: add, joins }: &Movement) {
         let change = if *joins { 1 } else { -1 };
-        let data = self.name(path.clone(), version, FileKind::Data, add.size);
+        let data = self.mention(path.clone(), version, FileKind::Data, add.size);
         data.rows = data.rows.or_else(|| add.physical_rows());
         data.written.get_or_insert(add.modification_time);
         data.update_users(version, change);
         if let Some(vector) = &add.deletion_vector
             && let Some(path) = vector.path(root)
         {
-            self.name(path, version, FileKind::DeletionVector, vector.size_in_bytes.into())
+            self.mention(path, version, FileKind::DeletionVector, vector.size_in_bytes.into())
                 .update_users(version, change);
         }
     }
 
-    fn name(&mut self, path: impl Into<Arc<str>>, version: u64, kind: FileKind, size: u64) -> &mut FileRecord {
+    /// The record of a file that this version names, made if this is the first to do so.
+    fn mention(&mut self, path: impl Into<Arc<str>>, version: u64, kind: FileKind, size: u64) -> &mut FileRecord {
         let new = || FileRecord {
             kind,
             size,

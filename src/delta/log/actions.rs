@@ -1,4 +1,12 @@
-//! Actions: the lines of a commit file, and the rows of a checkpoint.
+//! Actions: the lines of a commit file, and the rows of a checkpoint. An UPDATE of one row commits three:
+//!
+//! ```text
+//! {"commitInfo": {"operation": "UPDATE", …}}               for people; the table's state ignores it
+//! {"remove": {"path": "a.parquet", "deletionTimestamp": …}}
+//! {"add": {"path": "b.parquet", "stats": …}}
+//! ```
+//!
+//! No action names a row. The log knows only whole files.
 
 use std::sync::Arc;
 

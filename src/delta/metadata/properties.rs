@@ -36,8 +36,16 @@ const PREFIX_LENGTH: &str = "delta.randomPrefixLength";
 const INDEXED_COLUMNS: &str = "delta.dataSkippingNumIndexedCols";
 const STRING_PREFIX: &str = "delta.dataSkippingStringPrefixLength";
 
+// What a table gets for a property that it does not set. The protocol leaves these to the engine: they are Delta's on
+// Spark, where `DeltaConfigs` declares them.
 pub const DEFAULT_FILE_RETENTION: Millis = WEEK;
 pub const DEFAULT_LOG_RETENTION: Millis = 30 * DAY;
+const DEFAULT_CHECKPOINT_INTERVAL: u64 = 10;
+const DEFAULT_PREFIX_LENGTH: i64 = 2;
+const DEFAULT_INDEXED_COLUMNS: i64 = 32;
+const DEFAULT_STRING_PREFIX: usize = 32;
+/// Python's `deltalake` has its own.
+const DELTALAKE_CHECKPOINT_INTERVAL: u64 = 100;
 
 #[derive(Clone, Copy)]
 enum Accepts {
@@ -247,14 +255,18 @@ impl Metadata {
 
     pub fn wants_checkpoint_at(&self, env: &Env, version: u64) -> bool {
         if env.rules.habits.checkpoints_by_count {
-            let interval = self.number(CHECKPOINT_INTERVAL).filter(|interval| *interval > 0);
-            return (version + 1).is_multiple_of(interval.map_or(100, i64::unsigned_abs));
+            return (version + 1)
+                .is_multiple_of(self.own_checkpoint_interval().unwrap_or(DELTALAKE_CHECKPOINT_INTERVAL));
         }
         version > 0 && version.is_multiple_of(self.checkpoint_interval())
     }
 
     pub fn checkpoint_interval(&self) -> u64 {
-        self.number(CHECKPOINT_INTERVAL).filter(|interval| *interval > 0).map_or(10, i64::unsigned_abs)
+        self.own_checkpoint_interval().unwrap_or(DEFAULT_CHECKPOINT_INTERVAL)
+    }
+
+    fn own_checkpoint_interval(&self) -> Option<u64> {
+        self.number(CHECKPOINT_INTERVAL).filter(|interval| *interval > 0).map(i64::unsigned_abs)
     }
 
     pub fn cleans_log(&self) -> bool {
@@ -276,7 +288,7 @@ impl Metadata {
     /// The length of the random folder name that replaces partition folders, if this table uses one.
     pub fn random_prefix_length(&self) -> Option<usize> {
         (self.is_on(RANDOM_PREFIXES) || self.column_mapping().is_on())
-            .then(|| self.number(PREFIX_LENGTH).unwrap_or(2).clamp(1, 255) as usize)
+            .then(|| self.number(PREFIX_LENGTH).unwrap_or(DEFAULT_PREFIX_LENGTH).clamp(1, 255) as usize)
     }
 
     /// The same for deletion vectors, which column mapping leaves where they are.
@@ -284,13 +296,13 @@ impl Metadata {
         self.random_prefix_length().filter(|_| self.is_on(RANDOM_PREFIXES))
     }
 
-    /// How many of the first columns get statistics.
+    /// How many of the first columns get statistics. -1 means all.
     pub fn indexed_columns(&self) -> usize {
-        usize::try_from(self.number(INDEXED_COLUMNS).unwrap_or(32)).unwrap_or(usize::MAX)
+        usize::try_from(self.number(INDEXED_COLUMNS).unwrap_or(DEFAULT_INDEXED_COLUMNS)).unwrap_or(usize::MAX)
     }
 
     pub fn string_prefix_length(&self) -> usize {
-        self.number(STRING_PREFIX).and_then(|length| usize::try_from(length).ok()).unwrap_or(32)
+        self.number(STRING_PREFIX).and_then(|length| usize::try_from(length).ok()).unwrap_or(DEFAULT_STRING_PREFIX)
     }
 
     /// Each CHECK constraint's name and condition.
