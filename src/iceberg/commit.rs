@@ -13,7 +13,7 @@ use super::{
 use crate::{Error, Result, delta::Env, storage::path, words};
 
 /// Every metadata file lists every snapshot, so storage grows with the square of their number.
-pub const MOST_SNAPSHOTS: usize = 500;
+const MOST_SNAPSHOTS: usize = 500;
 /// Iceberg's `commit.manifest.min-count-to-merge`.
 const MANIFESTS_TO_MERGE: usize = 100;
 

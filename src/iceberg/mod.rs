@@ -37,9 +37,6 @@ use crate::{
     storage::{Cause, path},
 };
 
-/// Files to delete: each one's lab path, and its size.
-pub type Doomed = Vec<(String, u64)>;
-
 pub fn delete<'a>(env: &mut Env, uris: impl IntoIterator<Item = &'a String>, by: &str) {
     let cause = Arc::new(Cause::new(by, env.now));
     uris.into_iter().for_each(|uri| env.store.delete(&path::normalize(uri), &cause));

@@ -2,7 +2,7 @@
 //!
 //! The files of a write that is still running look just the same. Only their age tells them apart.
 
-use super::{Doomed, Table, reach::Reach};
+use super::{Table, reach::Reach};
 use crate::{
     Error, Result,
     delta::Env,
@@ -15,7 +15,8 @@ pub const LEAST_AGE: Millis = DAY;
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    pub doomed: Doomed,
+    /// Each file's lab path, and its size.
+    pub doomed: Vec<(String, u64)>,
     /// Orphans that the cutoff spares.
     pub too_young: usize,
     pub files_listed: usize,

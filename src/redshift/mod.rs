@@ -31,7 +31,7 @@ pub use self::{
 use crate::{Error, Result, words};
 
 pub const DATABASE: &str = "dev";
-pub const PUBLIC: &str = "public";
+const PUBLIC: &str = "public";
 pub const MOST_TABLES: usize = 50;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use imbl::OrdMap;
 
 use crate::{Error, Result, delta::metadata::properties::parse_boolean};
 
-pub const BLOCK_ROWS: &str = "lab.redshift.blockRows";
+const BLOCK_ROWS: &str = "lab.redshift.blockRows";
 pub const ONE_VACUUM_PER_CLUSTER: &str = "lab.redshift.oneVacuumPerCluster";
 pub const KEYS: [&str; 2] = [BLOCK_ROWS, ONE_VACUUM_PER_CLUSTER];
 pub const MOST_BLOCK_ROWS: usize = 100;
