@@ -140,3 +140,10 @@ fn schema_evolution_reaches_a_struct_inside_a_map() {
     );
     assert_eq!(values(&mut lab, "SELECT m['k'].b FROM t ORDER BY m['k'].a"), json!([null, 3]));
 }
+
+#[test]
+fn a_clustered_table_is_not_replaced_by_a_partitioned_one() {
+    let mut lab = lab_after("CREATE TABLE t (id INT, k INT) CLUSTER BY (k)");
+    let error = attempt(&mut lab, "REPLACE TABLE t (id INT, k INT) PARTITIONED BY (k)").result.unwrap_err();
+    assert_eq!(error.class, "DELTA_CLUSTERING_REPLACE_TABLE_WITH_PARTITIONED_TABLE");
+}

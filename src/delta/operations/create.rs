@@ -4,7 +4,7 @@ use arrow::array::RecordBatch;
 use serde_json::json;
 
 use crate::{
-    Result,
+    Error, Result,
     delta::{
         Env,
         log::actions::{Action, Domain},
@@ -32,6 +32,11 @@ pub struct NewTable {
 
 /// Gives the transaction the new table's definition.
 pub fn define(env: &mut Env, transaction: &mut Transaction, table: &NewTable) -> Result<()> {
+    if !table.partition_columns.is_empty() && transaction.protocol.has(protocol::CLUSTERING) {
+        let message = "A table that has been clustered cannot be replaced by a partitioned one.";
+        return Err(Error::new("DELTA_CLUSTERING_REPLACE_TABLE_WITH_PARTITIONED_TABLE", message)
+            .help("REPLACE keeps a table's features, and clustering is one. DROP the table, then create it."));
+    }
     let mut configuration = properties::validate_each(env, &env.options.default_properties.clone())?;
     configuration.extend(table.properties.clone());
     if !table.cluster_by.is_empty() {
