@@ -43,6 +43,22 @@ pub fn check_rows(rows: usize) -> Result<()> {
     check(rows, ROWS, "rows in one step of a query")
 }
 
+pub fn check_value_bytes(bytes: usize) -> Result<()> {
+    check_bytes(bytes, VALUE_BYTES, "in one value")
+}
+
+pub fn check_elements(count: usize) -> Result<()> {
+    check(count, ELEMENTS, "elements in one array")
+}
+
+pub fn check_nesting(depth: usize) -> Result<()> {
+    check(depth, NESTING, "levels of nesting")
+}
+
+pub fn check_expression_depth(depth: usize) -> Result<()> {
+    check(depth, EXPRESSION_DEPTH, "operations on top of one another")
+}
+
 pub fn check_step_bytes(bytes: usize) -> Result<()> {
     check_bytes(bytes, BYTES, "of data in one step of a query")
 }

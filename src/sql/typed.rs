@@ -71,7 +71,7 @@ impl Typed {
     pub fn unfolded(arguments: Vec<Self>, data_type: DataType, build: impl FnOnce(Vec<Expr>) -> Expr) -> Result<Self> {
         let depth = 1 + arguments.iter().map(|argument| argument.bulk.depth).max().unwrap_or(0);
         let parts = 1 + arguments.iter().map(|argument| argument.bulk.parts).sum::<usize>();
-        limits::check(depth, limits::EXPRESSION_DEPTH, "operations on top of one another")?;
+        limits::check_expression_depth(depth)?;
         limits::check(parts, limits::EXPRESSION_PARTS, "parts in one expression")?;
         let expr = build(arguments.into_iter().map(|argument| argument.expr).collect());
         Ok(Self { bulk: Bulk { depth, parts }, ..Self::leaf(expr, data_type) })

@@ -25,10 +25,9 @@ use crate::{
 
 impl Binder<'_> {
     pub(super) fn call(&mut self, function: &ast::Function) -> Result<Typed> {
-        let written = tree::object_name(&function.name);
-        let name = written.parts.join(".").to_lowercase();
+        let name = tree::function_name(&function.name);
         let arguments = tree::arguments(function);
-        limits::check(self.calls, limits::EXPRESSION_DEPTH, "operations on top of one another")?;
+        limits::check_expression_depth(self.calls)?;
         self.calls += 1;
         let value = if function.over.is_some() || functions::aggregates::exists(&name) {
             self.aggregate_or_window(&name, function)
@@ -38,7 +37,7 @@ impl Binder<'_> {
             self.arguments(arguments).and_then(|arguments| self.scalar(&name, arguments, function))
         };
         self.calls -= 1;
-        value.map_err(|error| error.at(written.span))
+        value.map_err(|error| error.at(tree::object_name(&function.name).span))
     }
 
     fn scalar(&mut self, name: &str, arguments: Vec<Typed>, function: &ast::Function) -> Result<Typed> {
@@ -136,13 +135,8 @@ impl Binder<'_> {
         self.frame.in_aggregate = true;
         let call = self.aggregate_call(name, function);
         self.frame.in_aggregate = false;
-        functions::aggregates::build(call?, &mut |Reduction {
-                                                      function,
-                                                      arguments,
-                                                      distinct,
-                                                      ignores_nulls,
-                                                      returns,
-                                                  }| {
+        functions::aggregates::build(call?, &mut |reduction| {
+            let Reduction { function, arguments, distinct, ignores_nulls, returns } = reduction;
             let arguments = arguments.into_iter().map(|argument| argument.expr).collect();
             let nulls = ignores_nulls.then_some(NullTreatment::IgnoreNulls);
             let expr = Expr::AggregateFunction(AggregateFunction::new_udf(

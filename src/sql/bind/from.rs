@@ -200,7 +200,6 @@ impl Binder<'_> {
     fn inline_table(&mut self, rows: &[ast::Expr]) -> Result<Bound> {
         let invalid = |why: &str, message: String| Error::new(&format!("INVALID_INLINE_TABLE.{why}"), message);
         let mut columns: Vec<Vec<_>> = Vec::new();
-
         for (number, row) in (1..).zip(rows) {
             let cells = if let ast::Expr::Tuple(cells) = row { cells.as_slice() } else { std::slice::from_ref(row) };
             if number == 1 {
@@ -242,8 +241,7 @@ impl Binder<'_> {
     }
 
     fn table_function(&mut self, written: &ast::ObjectName, arguments: &[ast::FunctionArg]) -> Result<Bound> {
-        let Name { parts, span } = tree::object_name(written);
-        let name = parts.join(".").to_lowercase();
+        let (name, span) = (tree::function_name(written), tree::object_name(written).span);
         if generators::exists(&name) {
             return self.lateral_function(Bound::one_row()?, written, arguments, None).map_err(|error| error.at(span));
         }
@@ -283,7 +281,7 @@ impl Binder<'_> {
         arguments: &[ast::FunctionArg],
         alias: Option<&ast::TableAlias>,
     ) -> Result<Bound> {
-        let name = tree::object_name(name).parts.join(".").to_lowercase();
+        let name = tree::function_name(name);
         if !generators::exists(&name) {
             return Err(Error::unsupported(format!("LATERAL {name}")));
         }

@@ -148,7 +148,7 @@ impl Binder<'_> {
                 sets.iter().map(bits).collect::<Result<_>>().map(Some)
             }
             ast::Expr::Function(function) => {
-                let name = tree::object_name(&function.name).parts.join(".").to_lowercase();
+                let name = tree::function_name(&function.name);
                 if name != "rollup" && name != "cube" {
                     return Ok(None);
                 }

@@ -14,7 +14,7 @@ use crate::{
     Error, Result,
     delta::types::{array, map},
     sql::{
-        functions,
+        functions::{self, wrong_type},
         run::{self, Kernel, Rows},
         typed::Typed,
         values::{
@@ -220,9 +220,4 @@ fn decide(tests: &[Value], decisive: bool) -> Value {
     } else {
         (!tests.contains(&Value::Null)).then_some(!decisive).into()
     }
-}
-
-fn wrong_type(function: &str, wanted: &str, found: &Typed) -> Error {
-    let message = format!("{function} needs {wanted} here, not {}.", sql_name(&found.data_type));
-    Error::new("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", message)
 }

@@ -31,7 +31,6 @@ impl Binder<'_> {
             limits::QUERIES,
             "queries in one statement, counting each use of a view or a WITH",
         )?;
-
         let known = self.ctes.len();
         let bound = self.deeper(|binder| {
             binder.declare(query.with.as_ref())?;

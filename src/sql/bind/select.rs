@@ -76,7 +76,6 @@ impl Binder<'_> {
                 SelectItem::UnnamedExpr(expr) => self.select_item(expr, &[])?,
                 SelectItem::ExprWithAlias { expr, alias } => self.select_item(expr, std::slice::from_ref(alias))?,
                 SelectItem::ExprWithAliases { expr, aliases } => self.select_item(expr, aliases)?,
-
                 SelectItem::Wildcard(options) => self.star_except(None, options)?,
                 SelectItem::QualifiedWildcard(ast::SelectItemQualifiedWildcardKind::ObjectName(name), options) => {
                     self.star_except(Some(&tree::object_name(name)), options)?
@@ -264,7 +263,7 @@ impl Binder<'_> {
 /// The name and arguments of a call of `explode` or the like.
 pub(super) fn generator(expr: &ast::Expr) -> Option<(String, Vec<&ast::Expr>)> {
     let ast::Expr::Function(function) = expr else { return None };
-    let name = tree::object_name(&function.name).parts.join(".").to_lowercase();
+    let name = tree::function_name(&function.name);
     generators::exists(&name).then(|| (name, tree::arguments(function)))
 }
 

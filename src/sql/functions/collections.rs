@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use arrow::datatypes::DataType;
 
 use super::{
-    conditions::check_order,
+    conditions::{check_order, membership},
     definition::{Call, Function, Kind::*, by_row, custom},
     mismatch,
     structures::element,
@@ -29,7 +29,7 @@ type Body = fn(&Row) -> Result<Value>;
 pub const FUNCTIONS: &[Function] = &[
     custom("array_contains", &[Array, Any], |call| {
         with_element(call, Some(DataType::Boolean), |row| {
-            Ok(found_or_unknown(row.list(0).contains(row.value(1)), row.list(0)))
+            Ok(membership(row.list(0).contains(row.value(1)), row.list(0).contains(&Value::Null)))
         })
     }),
     custom("array_position", &[Array, Any], |call| {
@@ -57,12 +57,10 @@ pub const FUNCTIONS: &[Function] = &[
     custom("array_except", &[Array, Array], |call| on_two(call, None, |row| Ok(distinct(shared(row, false))))),
     custom("arrays_overlap", &[Array, Array], |call| {
         on_two(call, Some(DataType::Boolean), |row| {
-            let both = if row.list(0).is_empty() || row.list(1).is_empty() {
-                Vec::new()
-            } else {
-                [row.list(0), row.list(1)].concat()
-            };
-            Ok(found_or_unknown(shared(row, true).any(|item| !item.is_null()), &both))
+            let sides = [row.list(0), row.list(1)];
+            let has_null =
+                sides.iter().all(|side| !side.is_empty()) && sides.iter().any(|side| side.contains(&Value::Null));
+            Ok(membership(shared(row, true).any(|item| !item.is_null()), has_null))
         })
     }),
     custom("array_min", &[Array], |call| to_element(call, |row| Ok(present(row.list(0)).min().into()))),
@@ -94,7 +92,7 @@ pub const FUNCTIONS: &[Function] = &[
         let returns = array(call.data_type(0).clone());
         call.by_row(returns, |row| {
             let count = row.int(1).max(0) as usize;
-            check_length(count)?;
+            limits::check_elements(count)?;
             limits::check_step_bytes(count.saturating_mul(row.value(0).weight()))?;
             Ok((!row.value(1).is_null()).then(|| Value::List(vec![row.value(0).clone(); count])).into())
         })
@@ -103,10 +101,6 @@ pub const FUNCTIONS: &[Function] = &[
     custom("arrays_zip", &[Array], zip).repeating(),
     custom("sequence", &[Any, Any, Any], sequence).optional(1),
 ];
-
-fn check_length(length: usize) -> Result<()> {
-    limits::check(length, limits::ELEMENTS, "elements in one array")
-}
 
 fn present(items: &[Value]) -> impl Iterator<Item = &Value> {
     items.iter().filter(|item| !item.is_null())
@@ -119,10 +113,6 @@ pub fn distinct<'a>(items: impl IntoIterator<Item = &'a Value>) -> Value {
 
 pub fn flatten<'a>(lists: impl IntoIterator<Item = &'a Value>) -> Value {
     lists.into_iter().flat_map(Value::list).collect()
-}
-
-fn found_or_unknown(is_found: bool, items: &[Value]) -> Value {
-    (is_found || !items.contains(&Value::Null)).then_some(is_found).into()
 }
 
 /// The items of the first array that are, or are not, in the second.
@@ -146,7 +136,7 @@ fn insert_at(row: &Row) -> Result<Value> {
     let before = (position.unsigned_abs() as usize).checked_sub(1);
     let before =
         before.ok_or_else(|| Error::new("INVALID_INDEX_OF_ZERO", "Positions count from 1, or back from -1."))?;
-    check_length(before)?;
+    limits::check_elements(before)?;
     let turn = |items: &mut [Value]| {
         if position < 0 {
             items.reverse()
@@ -233,7 +223,7 @@ fn sequence(mut call: Call) -> Result<Typed> {
             let next = if in_months { calendar::add_months(start, offset).ok() } else { start.checked_add(offset) };
             let Some(next) = next.filter(|next| (start.min(end)..=start.max(end)).contains(next)) else { break };
             items.push(cast::convert(&next.into(), &working, &common)?);
-            check_length(items.len())?;
+            limits::check_elements(items.len())?;
         }
         Ok(Value::List(items))
     })

@@ -1,4 +1,4 @@
-//! Comparisons, logic, choices and casts.
+//! Comparisons, logic and choices.
 
 use std::collections::HashSet;
 
@@ -17,10 +17,10 @@ use crate::{
     Error, Result,
     sql::{
         run::{Kernel, Row, Rows, SEALED, scatter},
-        syntax::{parse_type, tree::balance},
+        syntax::tree::balance,
         typed::Typed,
         values::{
-            Value, cast,
+            Value,
             types::{self, Strings, sql_name},
         },
     },
@@ -53,17 +53,6 @@ pub const FUNCTIONS: &[Function] = &[
     custom("zeroifnull", &[Any], |value| call("coalesce", vec![value.argument(0)?, Typed::scalar(0)])),
     custom("greatest", &[Any, Any], |call| extreme(call, |row| Ok(present(row).max().into()))).repeating().sees_nulls(),
     custom("least", &[Any, Any], |call| extreme(call, |row| Ok(present(row).min().into()))).repeating().sees_nulls(),
-    custom("cast, try_cast", &[Any, Text], written_cast).shown(""),
-    custom(
-        "boolean, tinyint, smallint, int, bigint, float, double, decimal, string, binary, date, timestamp",
-        &[Any],
-        |call| {
-            let to = parse_type(&call.name)?;
-            cast_to(call, to)
-        },
-    )
-    .shown(""),
-    custom("typeof", &[Any], |call| Ok(Typed::scalar(types::type_name(call.data_type(0))))),
     custom("raise_error", &[Text], |call| call.by_row(DataType::Null, |row| Err(raised(row.text(0)))))
         .shown("{f}({0})"),
     custom("assert_true", &[Bool, Text], |call| {
@@ -181,7 +170,7 @@ fn between(mut range: Call) -> Result<Typed> {
 }
 
 /// The unknown of three-valued logic: no item is equal, but a null might be.
-fn membership(is_found: bool, has_null: bool) -> Value {
+pub fn membership(is_found: bool, has_null: bool) -> Value {
     (is_found || !has_null).then_some(is_found).into()
 }
 
@@ -320,28 +309,4 @@ fn extreme(mut call: Call, pick: fn(&Row) -> Result<Value>) -> Result<Typed> {
     let returns = call.unify()?;
     check_order(&call.name, &returns)?;
     call.by_row(returns, pick)
-}
-
-fn written_cast(mut call: Call) -> Result<Typed> {
-    let to = parse_type(call.constant(1)?.text())?;
-    call.arguments.truncate(1);
-    cast_to(call, to)
-}
-
-/// A cast of a column keeps the column's name.
-fn cast_to(call: Call, to: DataType) -> Result<Typed> {
-    let (value, tries) = (call.argument(0)?, call.name == "try_cast");
-    let label = value.label.clone().filter(|label| *label == value.name);
-    let name = match call.name.as_str() {
-        "cast" | "try_cast" if !to.is_nested() => {
-            format!("{}({} AS {})", call.name.to_uppercase(), value.name, sql_name(&to))
-        }
-        _ => value.name.clone(),
-    };
-    cast::check(&value.data_type, &to)?;
-    let value = match tries {
-        true => call.by_row(to, |row| cast::convert(row.value(0), row.data_type(0), row.returns)),
-        false => value.cast(&to),
-    };
-    Ok(Typed { name, label, ..value? })
 }

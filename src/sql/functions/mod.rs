@@ -3,6 +3,7 @@
 pub mod aggregates;
 mod arithmetic;
 mod borrowed;
+mod casts;
 mod collections;
 mod conditions;
 mod dates;
@@ -21,14 +22,16 @@ mod time_patterns;
 use self::definition::Function;
 pub use self::{
     conditions::among_rows,
+    definition::wrong_type,
     hashes::unhex,
     structures::{field, field_at, make_map},
 };
 use super::typed::Typed;
 use crate::{Error, Result, words};
 
-const TABLES: [&[Function]; 11] = [
+const TABLES: [&[Function]; 12] = [
     conditions::FUNCTIONS,
+    casts::FUNCTIONS,
     arithmetic::FUNCTIONS,
     structures::FUNCTIONS,
     strings::FUNCTIONS,

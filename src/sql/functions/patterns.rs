@@ -158,7 +158,7 @@ fn replace(row: &Row) -> Result<Value> {
                 ('$', Some(index)) => result += characters.next().map_or(Ok(""), |_| group(&found, index.into()))?,
                 _ => result.push(character),
             }
-            limits::check_bytes(result.len(), limits::VALUE_BYTES, "in one value")?;
+            limits::check_value_bytes(result.len())?;
         }
     }
     Ok((result + text.get(copied..).unwrap_or_default()).into())
@@ -171,7 +171,7 @@ fn split<'a>(text: &'a str, pattern: &str, limit: i64) -> Result<Vec<&'a str>> {
     for cut in cuts.take(usize::try_from(limit - 1).unwrap_or(usize::MAX)) {
         parts.extend(text.get(start..cut.start()));
         start = cut.end();
-        limits::check(parts.len(), limits::ELEMENTS, "elements in one array")?;
+        limits::check_elements(parts.len())?;
     }
     parts.extend(text.get(start..));
     Ok(parts)

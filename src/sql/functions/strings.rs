@@ -107,15 +107,11 @@ pub const FUNCTIONS: &[Function] = &[
     custom("decode", &[Any, Any], decode).repeating(),
 ];
 
-fn check_size(bytes: usize) -> Result<()> {
-    limits::check_bytes(bytes, limits::VALUE_BYTES, "in one value")
-}
-
 pub fn join<'a>(parts: impl Iterator<Item = &'a str>, separator: &str) -> Result<Value> {
     let mut text = String::new();
     for (position, part) in parts.enumerate() {
         text.extend([if position > 0 { separator } else { "" }, part]);
-        check_size(text.len())?;
+        limits::check_value_bytes(text.len())?;
     }
     Ok(text.into())
 }
@@ -197,13 +193,13 @@ fn trim(call: Call) -> Result<Typed> {
 /// The text, cut to the width, and the padding that fills the rest.
 fn pad(row: &Row) -> Result<(String, String)> {
     let width = row.int(1).max(0) as usize;
-    check_size(width)?;
+    limits::check_value_bytes(width)?;
     let padding = row.text(2).chars().cycle().take(width.saturating_sub(length(row.value(0))));
     Ok((row.text(0).chars().take(width).collect(), padding.collect()))
 }
 
 fn repeat(text: &str, times: i64) -> Result<Value> {
-    check_size(text.len().saturating_mul(times.max(0) as usize))?;
+    limits::check_value_bytes(text.len().saturating_mul(times.max(0) as usize))?;
     Ok(text.repeat(times.max(0) as usize).into())
 }
 

@@ -67,7 +67,7 @@ impl Kernel {
                 let is_null = !sees_nulls && row.values.iter().any(|value| value.is_null());
                 let result = if is_null { Value::Null } else { function(&row)? };
                 bytes += result.weight();
-                limits::check_bytes(result.bytes().len(), limits::VALUE_BYTES, "in one value")?;
+                limits::check_value_bytes(result.bytes().len())?;
                 limits::check_step_bytes(bytes)?;
                 results.push(result);
             }

@@ -60,7 +60,7 @@ pub fn tokens(text: &str) -> Result<Vec<TokenWithSpan>> {
                 Token::RParen | Token::RBracket => depth = depth.saturating_sub(1),
                 _ => {}
             }
-            limits::check(depth, limits::NESTING, "levels of nesting").map_err(|error| error.at(span))?;
+            limits::check_nesting(depth).map_err(|error| error.at(span))?;
             tokens.push(TokenWithSpan::new(token, tree::location(span)));
             start = span.end;
         }

@@ -149,7 +149,7 @@ impl Reader<'_, '_> {
     /// Reads something that may hold more of its own kind.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let depth = self.dialect.depth.get();
-        limits::check(depth, limits::NESTING, "levels of nesting").map_err(|error| error.at(self.span()))?;
+        limits::check_nesting(depth).map_err(|error| error.at(self.span()))?;
         self.dialect.depth.set(depth + 1);
         let value = read(self);
         self.dialect.depth.set(depth);

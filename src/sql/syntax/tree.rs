@@ -10,10 +10,11 @@ use sqlparser::{
 
 use crate::{error::Span, sql::statement::Name};
 
-/// Stands as a table's name for `VALUES`. No name that was typed has this quote.
+/// Stands as a table's name for `VALUES`.
 pub const INLINE_TABLE: &str = "VALUES";
 /// Stands as a table function for a `DESCRIBE` in brackets, whose text is its argument.
 pub const DESCRIPTION: &str = "DESCRIBE";
+/// The quote around these stand-ins, which no typed name has.
 pub const MADE_UP: char = '[';
 
 pub fn location(span: Span) -> tokenizer::Span {
@@ -33,6 +34,11 @@ pub fn name<'a>(parts: impl IntoIterator<Item = &'a Ident>) -> Name {
 
 pub fn object_name(object: &ast::ObjectName) -> Name {
     name(object.0.iter().filter_map(ast::ObjectNamePart::as_ident))
+}
+
+/// Functions are known by their names in lower case.
+pub fn function_name(object: &ast::ObjectName) -> String {
+    object_name(object).parts.join(".").to_lowercase()
 }
 
 pub fn is_word(expr: &ast::Expr, word: &str) -> bool {

@@ -12,10 +12,11 @@ use arrow::{
     datatypes::*,
 };
 
-use super::types::{DAY_TIME, DAYS, YEAR_MONTH};
+use super::{
+    calendar::SECOND,
+    types::{DAY_TIME, DAYS, YEAR_MONTH},
+};
 use crate::{Error, Result};
-
-const MICROS: i64 = 1_000_000;
 
 /// A value without its type, which the binder knows. So an accessor of the wrong kind just gives a blank.
 #[derive(Clone, Debug, Default)]
@@ -100,7 +101,7 @@ impl Value {
             DataType::Timestamp(TimeUnit::Microsecond, _) => all::<TimestampMicrosecondType>(array, Self::Int),
             &YEAR_MONTH => all::<IntervalYearMonthType>(array, |months| Self::Int(months.into())),
             &DAY_TIME => all::<DurationMicrosecondType>(array, Self::Int),
-            &DAYS => all::<DurationSecondType>(array, |seconds| Self::Int(seconds.saturating_mul(MICROS))),
+            &DAYS => all::<DurationSecondType>(array, |seconds| Self::Int(seconds.saturating_mul(SECOND))),
             DataType::Utf8 => array.as_string::<i32>().iter().map(Self::from).collect(),
             DataType::Binary => array
                 .as_binary::<i32>()
@@ -164,7 +165,7 @@ impl Value {
             }
             &YEAR_MONTH => all::<IntervalYearMonthType>(values, data_type, |value| value.int() as i32),
             &DAY_TIME => all::<DurationMicrosecondType>(values, data_type, Self::int),
-            &DAYS => all::<DurationSecondType>(values, data_type, |value| value.int() / MICROS),
+            &DAYS => all::<DurationSecondType>(values, data_type, |value| value.int() / SECOND),
             DataType::Utf8 => Arc::new(present().map(|value| value.map(Self::text)).collect::<StringArray>()),
             DataType::Binary => Arc::new(present().map(|value| value.map(Self::bytes)).collect::<BinaryArray>()),
             DataType::List(element) => Arc::new(ListArray::try_new(

@@ -1,0 +1,54 @@
+//! The casts that a learner writes.
+
+use arrow::datatypes::DataType;
+
+use super::definition::{Call, Function, Kind::*, custom};
+use crate::{
+    Result,
+    sql::{
+        syntax::parse_type,
+        typed::Typed,
+        values::{
+            cast,
+            types::{self, sql_name},
+        },
+    },
+};
+
+pub const FUNCTIONS: &[Function] = &[
+    custom("cast, try_cast", &[Any, Text], written_cast).shown(""),
+    custom(
+        "boolean, tinyint, smallint, int, bigint, float, double, decimal, string, binary, date, timestamp",
+        &[Any],
+        |call| {
+            let to = parse_type(&call.name)?;
+            cast_to(call, to)
+        },
+    )
+    .shown(""),
+    custom("typeof", &[Any], |call| Ok(Typed::scalar(types::type_name(call.data_type(0))))),
+];
+
+fn written_cast(mut call: Call) -> Result<Typed> {
+    let to = parse_type(call.constant(1)?.text())?;
+    call.arguments.truncate(1);
+    cast_to(call, to)
+}
+
+/// A cast of a column keeps the column's name.
+fn cast_to(call: Call, to: DataType) -> Result<Typed> {
+    let (value, tries) = (call.argument(0)?, call.name == "try_cast");
+    let label = value.label.clone().filter(|label| *label == value.name);
+    let name = match call.name.as_str() {
+        "cast" | "try_cast" if !to.is_nested() => {
+            format!("{}({} AS {})", call.name.to_uppercase(), value.name, sql_name(&to))
+        }
+        _ => value.name.clone(),
+    };
+    cast::check(&value.data_type, &to)?;
+    let value = match tries {
+        true => call.by_row(to, |row| cast::convert(row.value(0), row.data_type(0), row.returns)),
+        false => value.cast(&to),
+    };
+    Ok(Typed { name, label, ..value? })
+}
