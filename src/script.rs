@@ -78,7 +78,8 @@ impl Cell<'_> {
             }
             let comment = comment_length(rest);
             let length = comment.or_else(|| quoted_length(rest)).unwrap_or(character.len_utf8());
-            let length = if statement.is_some_and(|(_, end)| end == at) { length } else { raw_length(rest, length) };
+            let is_inside_word = self.text.get(..at).is_some_and(|before| before.ends_with(is_word_character));
+            let length = if is_inside_word { length } else { raw_length(rest, length) };
             if comment.is_none() && !character.is_whitespace() {
                 statement = Some((statement.map_or(at, |(start, _)| start), at + length));
                 starts_line = false;
@@ -148,9 +149,13 @@ fn dedent(code: &str) -> String {
     code.lines().map(|line| from(line, common)).collect::<Vec<_>>().join("\n")
 }
 
+fn is_word_character(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
 fn command_word(text: &str) -> Option<&str> {
-    let word = text.strip_prefix('%')?.split(|character: char| !character.is_alphanumeric() && character != '_');
-    word.into_iter().next().filter(|word| word.starts_with(|first: char| first.is_ascii_alphabetic()))
+    let word = text.strip_prefix('%')?.split(|character| !is_word_character(character)).next();
+    word.filter(|word| word.starts_with(|first: char| first.is_ascii_alphabetic()))
 }
 
 /// A command's line without its trailing comment and `;`.
@@ -232,6 +237,7 @@ mod tests {
             "SELECT ';', `a;b`, 'it\\'s;' /* ; /* ; */ ; */ x; -- a;\n;SELECT r'\\'; /* only */",
             &[(Sql, "SELECT ';', `a;b`, 'it\\'s;' /* ; /* ; */ ; */ x"), (Sql, "SELECT r'\\'")],
         );
+        check(r"SELECT f(r'\'); SELECT a OR'\';'", &[(Sql, r"SELECT f(r'\')"), (Sql, r"SELECT a OR'\';'")]);
         check("SELECT 1; /* open; SELECT 2", &[(Sql, "SELECT 1"), (Sql, "/* open; SELECT 2")]);
     }
 
