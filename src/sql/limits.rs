@@ -7,9 +7,7 @@ pub const STATEMENT_BYTES: usize = 4 << 20;
 pub const NESTING: usize = 40;
 /// Queries inside one another, through views and `WITH` too.
 pub const QUERY_NESTING: usize = 24;
-/// Operators in a row. `AND` and `OR` do not count: their chains become balanced trees.
-pub const CHAIN: usize = 128;
-/// Operations on top of one another, through subqueries too.
+/// Operations on top of one another, through subqueries too. A chain of `AND` or `OR` is one: it becomes a balanced tree.
 pub const EXPRESSION_DEPTH: usize = 256;
 /// Columns, constants and operations in one expression, once its aliases are spelled out.
 pub const EXPRESSION_PARTS: usize = 100_000;

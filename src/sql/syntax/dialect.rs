@@ -34,14 +34,17 @@ const AFTER_TABLE: &str = "JOIN INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI ON
 #[derive(Debug)]
 pub struct Spark {
     text: String,
+    /// How many expressions and types are open.
     pub depth: Cell<usize>,
+    /// How many operators stand on top of one another in what has been read of the innermost chain of them.
+    pub height: Cell<usize>,
     /// sqlparser's errors are only text, so ours waits here while one of those unwinds.
     failure: RefCell<Option<Error>>,
 }
 
 impl Spark {
     pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), depth: Cell::new(0), failure: RefCell::new(None) }
+        Self { text: text.to_owned(), depth: Cell::new(0), height: Cell::new(0), failure: RefCell::new(None) }
     }
 
     pub fn parser(&self, tokens: Vec<TokenWithSpan>) -> Parser<'_> {

@@ -126,16 +126,16 @@ impl Reader<'_, '_> {
     }
 
     fn binary(&mut self, loosest: u8) -> Result<ast::Expr> {
+        let beside = self.dialect.height.replace(0);
         let mut left = self.signed()?;
-        let mut length = 0;
         while let Some((operator, tightness, tokens)) = self.operator().filter(|(_, tightness, _)| *tightness > loosest)
         {
             let span = self.span();
-            length += 1;
-            self.check_chain(length)?;
             (0..tokens).for_each(|_| self.advance());
             left = call(operator, span, vec![left, self.binary(tightness)?]);
+            self.grow(span)?;
         }
+        self.dialect.height.set(self.dialect.height.get().max(beside));
         Ok(left)
     }
 
@@ -167,11 +167,10 @@ impl Reader<'_, '_> {
         })
     }
 
-    /// A chain grows from the left, so one that starts with brackets sits on top of the chains inside them.
-    /// The deeper it is, the shorter it has to be.
-    fn check_chain(&self, length: usize) -> Result<()> {
-        let most = (limits::CHAIN >> (self.dialect.depth.get() / 3)).max(8);
-        limits::check(length, most, "operators in a row here").map_err(|error| error.at(self.span()))
+    /// A chain of operators is read in a loop, but makes a tree as tall as it is long, which later code recurses through.
+    fn grow(&self, operator: Span) -> Result<()> {
+        self.dialect.height.set(self.dialect.height.get() + 1);
+        limits::check_expression_depth(self.dialect.height.get()).map_err(|error| error.at(operator))
     }
 
     fn signed(&mut self) -> Result<ast::Expr> {
@@ -192,8 +191,7 @@ impl Reader<'_, '_> {
     }
 
     fn suffixes(&mut self, mut value: ast::Expr) -> Result<ast::Expr> {
-        for length in 0.. {
-            self.check_chain(length)?;
+        loop {
             let span = self.span();
             value = if self.eat(Token::LBracket) {
                 let index = self.value()?;
@@ -209,6 +207,7 @@ impl Reader<'_, '_> {
             } else {
                 break;
             };
+            self.grow(span)?;
         }
         self.lacks("", &["COLLATE"])?;
         Ok(value)
