@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub const FUNCTIONS: &[Function] = &[
-    custom("cast, try_cast", &[Any, Text], written_cast).shown(""),
+    custom("cast, try_cast", &[Any, Text, Int], written_cast).optional(1).shown(""),
     custom(
         "boolean, tinyint, smallint, int, bigint, float, double, decimal, string, binary, date, timestamp",
         &[Any],
@@ -29,10 +29,14 @@ pub const FUNCTIONS: &[Function] = &[
     custom("typeof", &[Any], |call| Ok(Typed::scalar(types::type_name(call.data_type(0))))),
 ];
 
+/// Only Redshift's casts have a third argument: the length that they cut text to.
 fn written_cast(mut call: Call) -> Result<Typed> {
     let to = parse_type(call.constant(1)?.text())?;
-    call.arguments.truncate(1);
-    cast_to(call, to)
+    let length = call.arguments.split_off(1).into_iter().nth(1);
+    let value = cast_to(call, to)?;
+    let Some(length) = length else { return Ok(value) };
+    let (name, label) = (value.name.clone(), value.label.clone());
+    Ok(Typed { name, label, ..super::call("left", vec![value, length])? })
 }
 
 /// A cast of a column keeps the column's name.

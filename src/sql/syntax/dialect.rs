@@ -31,9 +31,17 @@ const CLAUSES: &str = "FROM WHERE GROUP HAVING WINDOW QUALIFY ORDER SORT CLUSTER
     MINUS INTERSECT LATERAL SELECT WITH INTO";
 const AFTER_TABLE: &str = "JOIN INNER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI ON USING FOR";
 
+/// Whose quotes and types a text has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Spelling {
+    Spark,
+    Redshift,
+}
+
 #[derive(Debug)]
 pub struct Spark {
     text: String,
+    pub spelling: Spelling,
     /// How many expressions and types are open.
     pub depth: Cell<usize>,
     /// How many operators stand on top of one another in what has been read of the innermost chain of them.
@@ -43,8 +51,8 @@ pub struct Spark {
 }
 
 impl Spark {
-    pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), depth: Cell::new(0), height: Cell::new(0), failure: RefCell::new(None) }
+    pub fn new(text: &str, spelling: Spelling) -> Self {
+        Self { text: text.to_owned(), spelling, depth: Cell::new(0), height: Cell::new(0), failure: RefCell::new(None) }
     }
 
     pub fn parser(&self, tokens: Vec<TokenWithSpan>) -> Parser<'_> {

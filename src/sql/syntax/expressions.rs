@@ -201,7 +201,7 @@ impl Reader<'_, '_> {
                 let field = self.ident()?.value;
                 call(".", self.since(span), vec![value, tree::string(field, span)])
             } else if self.eat(Token::DoubleColon) {
-                call("cast", span, vec![value, self.type_as_text()?])
+                call("cast", span, self.cast_arguments(value)?)
             } else if *self.peek(0) == Token::Colon && matches!(self.peek(1), Token::Word(_)) {
                 return Err(Error::unsupported("reading JSON with a colon").help("Use get_json_object.").at(span));
             } else {

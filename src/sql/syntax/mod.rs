@@ -24,9 +24,11 @@ pub(super) mod tree;
 mod types;
 
 use arrow::datatypes::DataType;
-use sqlparser::tokenizer::TokenWithSpan;
 
-use self::{dialect::Spark, reader::Reader};
+use self::{
+    dialect::{Spark, Spelling},
+    reader::Reader,
+};
 use super::{
     limits,
     statement::{Expr, Name, RedshiftStatement, Statement},
@@ -35,6 +37,7 @@ use crate::Result;
 
 /// Reads one statement. Spans are offsets in `text`.
 pub fn parse(text: &str) -> Result<Statement> {
+    check_length(text)?;
     commands::setting(text).unwrap_or_else(|| read(text, |reader| reader.statement()))
 }
 
@@ -46,7 +49,7 @@ pub fn parse_redshift(text: &str) -> Result<RedshiftStatement> {
         {
             parse(text).map(RedshiftStatement::Shared)
         }
-        _ => read_tokens(text, redshift::requote, |reader| reader.redshift_statement()),
+        _ => read_as(Spelling::Redshift, text, |reader| reader.redshift_statement()),
     }
 }
 
@@ -73,17 +76,18 @@ pub fn is_default_keyword(expr: &Expr) -> bool {
 }
 
 fn read<T>(text: &str, whole: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
-    read_tokens(text, |_, tokens| tokens, whole)
+    read_as(Spelling::Spark, text, whole)
 }
 
-fn read_tokens<T>(
-    text: &str,
-    adapt: fn(&str, Vec<TokenWithSpan>) -> Vec<TokenWithSpan>,
-    whole: impl FnOnce(&mut Reader) -> Result<T>,
-) -> Result<T> {
-    limits::check_bytes(text.len(), limits::STATEMENT_BYTES, "of text in one statement")?;
-    let dialect = Spark::new(text);
-    let mut parser = dialect.parser(adapt(text, lexer::tokens(text)?));
+fn check_length(text: &str) -> Result<()> {
+    limits::check_bytes(text.len(), limits::STATEMENT_BYTES, "of text in one statement")
+}
+
+fn read_as<T>(spelling: Spelling, text: &str, whole: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
+    check_length(text)?;
+    let (dialect, tokens) = (Spark::new(text, spelling), lexer::tokens(text)?);
+    let mut parser =
+        dialect.parser(if spelling == Spelling::Redshift { redshift::requote(text, tokens) } else { tokens });
     let mut reader = Reader { parser: &mut parser, dialect: &dialect, in_query: false };
     let tree = whole(&mut reader)?;
     reader.end()?;

@@ -209,7 +209,7 @@ impl Reader<'_, '_> {
         if is_among(&function, "CAST TRY_CAST") {
             let value = self.expression()?;
             self.expect("AS")?;
-            return Ok(vec![value, self.type_as_text()?]);
+            return self.cast_arguments(value);
         }
         if is_word(&function, "TRIM") {
             return self.trim(name);

@@ -1,22 +1,36 @@
-//! Redshift's statements. Queries and expressions inside them are read as Spark's, but with Redshift's quotes.
+//! Redshift's statements. Queries and expressions inside them are read as Spark's, but with Redshift's quotes and types.
 
 use arrow::datatypes::DataType;
-use sqlparser::tokenizer::{Token, TokenWithSpan};
+use sqlparser::{
+    ast,
+    tokenizer::{Token, TokenWithSpan},
+};
 
-use super::{reader::Reader, tree};
+use super::{
+    reader::{Reader, is_among, is_word},
+    tree,
+};
 use crate::{
     Error, Result,
     delta::types,
     redshift::vacuum::{DEFAULT_PERCENT, Mode, Request},
-    sql::statement::{ColumnDefinition, RedshiftStatement, RedshiftTable, Statement},
+    sql::{
+        statement::{ColumnDefinition, RedshiftStatement, RedshiftTable, Statement},
+        values::types::type_name,
+    },
 };
 
 #[rustfmt::skip]
-const MISSING_STATEMENTS: [&str; 31] = [
+const MISSING_STATEMENTS: [&str; 30] = [
     "ABORT", "ALTER", "ANALYZE", "BEGIN", "CALL", "CANCEL", "CLOSE", "COMMENT", "COMMIT", "COPY", "DEALLOCATE",
     "DECLARE", "DESC", "END", "EXECUTE", "EXPLAIN", "FETCH", "GRANT", "LOCK", "MERGE", "PREPARE", "REFRESH", "RESET",
-    "REVOKE",
-    "ROLLBACK", "SELECT TOP", "SET", "SHOW", "START TRANSACTION", "UNLOAD", "USE",
+    "REVOKE", "ROLLBACK", "SET", "SHOW", "START TRANSACTION", "UNLOAD", "USE",
+];
+/// These may stand anywhere in a statement.
+#[rustfmt::skip]
+const MISSING_FORMS: [&str; 8] = [
+    "APPROXIMATE COUNT", "APPROXIMATE PERCENTILE_DISC", "AT TIME ZONE", "CONNECT BY", "DEFAULT VALUES", "SIMILAR TO",
+    "START WITH", "SYSDATE",
 ];
 const IN_MODEL: &str = "in its Redshift model";
 
@@ -53,6 +67,7 @@ impl Reader<'_, '_> {
             return Ok(RedshiftStatement::SearchPath(schema));
         }
         self.model_lacks(&MISSING_STATEMENTS)?;
+        self.refuse_missing_forms()?;
         let statement = if self.take("VACUUM") {
             return self.redshift_vacuum();
         } else if self.take("CREATE") {
@@ -85,6 +100,33 @@ impl Reader<'_, '_> {
             Some(phrase) => Err(Error::unsupported(format!("{phrase} here {IN_MODEL}")).at(self.span())),
             None => Ok(()),
         }
+    }
+
+    /// Spark's grammar would call these mistakes, so they are looked for before it reads the statement.
+    fn refuse_missing_forms(&self) -> Result<()> {
+        let token = |at: usize| &self.parser.token_at(at).token;
+        let mut is_in_query = false;
+        for at in (0..).take_while(|at| *token(*at) != Token::EOF) {
+            is_in_query = is_word(token(at), "SELECT") || (is_in_query && !is_among(token(at), "INSERT MERGE"));
+            let is_here = |phrase: &&str| phrase.split(' ').zip(at..).all(|(word, at)| is_word(token(at), word));
+            let form = if is_in_query && is_word(token(at), "INTO") {
+                Some("SELECT INTO")
+            } else if is_here(&"SELECT TOP") && matches!(token(at + 2), Token::Number(..)) {
+                Some("SELECT TOP")
+            } else if *token(at) == Token::Tilde
+                && matches!(token(at + 1), Token::SingleQuotedString(_) | Token::Mul | Token::Tilde)
+            {
+                Some("matching patterns with ~")
+            } else {
+                MISSING_FORMS.into_iter().find(is_here)
+            };
+            if let Some(form) = form {
+                return Err(
+                    Error::unsupported(format!("{form} {IN_MODEL}")).at(tree::span(self.parser.token_at(at).span))
+                );
+            }
+        }
+        Ok(())
     }
 
     fn only(&mut self, verb: &str, kind: &str) -> Result<()> {
@@ -201,6 +243,17 @@ impl Reader<'_, '_> {
                 None => return Ok(column),
             }
         }
+    }
+
+    /// The type in Spark's words, then the length that the cast cuts text to, if it has one.
+    pub fn redshift_cast_target(&mut self) -> Result<Vec<ast::Expr>> {
+        let (start, is_char) =
+            (self.span(), is_among(self.peek(0), "CHAR CHARACTER NCHAR") && !is_word(self.peek(1), "VARYING"));
+        let (data_type, length) = self.redshift_type()?;
+        // A bare VARCHAR holds 256 characters as a column, and any number in a cast.
+        let length = length.filter(|_| is_char || *self.parser.get_current_token() == Token::RParen);
+        let texts = [type_name(&data_type)].into_iter().chain(length.map(|length| length.to_string()));
+        Ok(texts.map(|text| tree::string(text, self.since(start))).collect())
     }
 
     /// A type, and for text its greatest length.

@@ -3,7 +3,7 @@
 use arrow::datatypes::{DataType, Field};
 use sqlparser::{ast, tokenizer::Token};
 
-use super::{reader::Reader, tree};
+use super::{dialect::Spelling, reader::Reader, tree};
 use crate::{
     Error, Result,
     delta::types,
@@ -44,11 +44,15 @@ impl Reader<'_, '_> {
         data_type.map_err(|error| error.at(self.since(span)))
     }
 
-    /// Checks a type, and keeps it as a string: sqlparser's trees have no place for Arrow's types.
-    pub fn type_as_text(&mut self) -> Result<ast::Expr> {
+    /// Reads the type that `value` is cast to, and gives the arguments of that cast. The type is kept as a string:
+    /// sqlparser's trees have no place for Arrow's types.
+    pub fn cast_arguments(&mut self, value: ast::Expr) -> Result<Vec<ast::Expr>> {
         let start = self.span();
+        if self.dialect.spelling == Spelling::Redshift {
+            return Ok([value].into_iter().chain(self.redshift_cast_target()?).collect());
+        }
         self.data_type()?;
-        Ok(tree::string(self.dialect.text(self.since(start)), self.since(start)))
+        Ok(vec![value, tree::string(self.dialect.text(self.since(start)), self.since(start))])
     }
 
     fn inside_angles(&mut self, read: impl FnOnce(&mut Self) -> Result<DataType>) -> Result<DataType> {
