@@ -2,11 +2,14 @@
 
 use crate::{Error, Result, words};
 
-pub const STATEMENT_BYTES: usize = 4 << 20;
+pub const STATEMENT_BYTES: usize = 4_000_000;
+pub const NAME_BYTES: usize = 10_000;
 /// Brackets, `CASE`s and types inside one another.
 pub const NESTING: usize = 40;
-/// Queries inside one another, through views and `WITH` too.
-pub const QUERY_NESTING: usize = 24;
+/// Queries inside one another's brackets.
+pub const SUBQUERY_NESTING: usize = 24;
+/// The same, through views and `WITH` too.
+pub const QUERY_NESTING: usize = 48;
 /// Operations on top of one another, through subqueries too. A chain of `AND` or `OR` is one: it becomes a balanced tree.
 pub const EXPRESSION_DEPTH: usize = 256;
 /// Columns, constants and operations in one expression, once its aliases are spelled out.
@@ -14,18 +17,32 @@ pub const EXPRESSION_PARTS: usize = 100_000;
 /// Terms in one chain of `AND` or `OR`.
 pub const TERMS: usize = 5_000;
 pub const SET_OPERATIONS: usize = 200;
+pub const JOINS: usize = 128;
 /// Steps of a plan, one on top of another.
 pub const PLAN_DEPTH: usize = 128;
 /// Queries in one statement, once its views and `WITH` queries are spelled out.
 pub const QUERIES: usize = 2_000;
 pub const COLUMNS: usize = 2_000;
+/// Aggregates and windows in one `SELECT`.
+pub const AGGREGATES: usize = 10_000;
+pub const GROUPING_SETS: usize = 4096;
+/// Fields and elements in one type, at all its levels.
+pub const TYPE_FIELDS: usize = 10_000;
+/// What a statement's expressions and constants take before it runs.
+pub const PLAN_BYTES: usize = 256_000_000;
 /// Rows and bytes of a result, or of any step on the way to it.
 pub const ROWS: usize = 5_000_000;
-pub const BYTES: usize = 256 << 20;
+pub const STEP_BYTES: usize = 256_000_000;
+/// What all the unfinished steps of a query hold together.
+pub const HELD_BYTES: usize = 1_000_000_000;
 /// Bytes of one string.
-pub const VALUE_BYTES: usize = 16 << 20;
+pub const VALUE_BYTES: usize = 16_000_000;
 /// Elements of one array.
 pub const ELEMENTS: usize = 1_000_000;
+pub const PATTERN_BYTES: usize = 100_000;
+pub const PATTERN_GROUPS: usize = 100;
+/// A width or a precision in `format_string`.
+pub const FORMAT_WIDTH: usize = 10_000;
 /// Rows handled by all the steps of a query together.
 pub const WORK: usize = 200_000_000;
 
@@ -58,10 +75,18 @@ pub fn check_expression_depth(depth: usize) -> Result<()> {
 }
 
 pub fn check_step_bytes(bytes: usize) -> Result<()> {
-    check_bytes(bytes, BYTES, "of data in one step of a query")
+    check_bytes(bytes, STEP_BYTES, "of data in one step of a query")
 }
 
-fn exceeded(limit: String) -> Error {
+pub fn check_held_bytes(bytes: usize) -> Result<()> {
+    check_bytes(bytes, HELD_BYTES, "of working memory for one query")
+}
+
+pub fn check_plan_bytes(bytes: usize) -> Result<()> {
+    check_bytes(bytes, PLAN_BYTES, "of expressions in one statement, counting each use of an alias, a view or a WITH")
+}
+
+pub fn exceeded(limit: String) -> Error {
     Error::limit(format!("The lab allows at most {limit}."))
         .help("Spark has no such limit, but the lab has to fit in a browser tab. Try something smaller.")
 }

@@ -7,7 +7,7 @@ use datafusion_expr::Expr;
 use super::{
     limits,
     run::{Kernel, Row, Rows},
-    values::{Value, cast},
+    values::{Value, cast, size},
 };
 use crate::Result;
 
@@ -22,18 +22,35 @@ pub struct Typed {
     pub bulk: Bulk,
 }
 
-/// How deep an expression is, and how many parts it has, with its aliases spelled out.
+/// Roughly what one column, constant or operation takes in a plan.
+pub const PART_BYTES: usize = 100;
+
+/// How large an expression is, with its aliases spelled out.
 #[derive(Clone, Copy)]
 pub struct Bulk {
     pub depth: usize,
     pub parts: usize,
+    /// The bytes of its strings, arrays and the like.
+    pub constants: usize,
 }
 
 impl Bulk {
-    pub const LEAF: Self = Self { depth: 0, parts: 1 };
+    pub const LEAF: Self = Self { depth: 0, parts: 1, constants: 0 };
 
     pub fn max(self, other: Self) -> Self {
-        Self { depth: self.depth.max(other.depth), parts: self.parts.max(other.parts) }
+        Self {
+            depth: self.depth.max(other.depth),
+            parts: self.parts.max(other.parts),
+            constants: self.constants.max(other.constants),
+        }
+    }
+
+    fn above(arguments: &[Typed]) -> Self {
+        arguments.iter().fold(Self { depth: 1, ..Self::LEAF }, |all, Typed { bulk, .. }| Self {
+            depth: all.depth.max(bulk.depth + 1),
+            parts: all.parts.saturating_add(bulk.parts),
+            constants: all.constants.saturating_add(bulk.constants),
+        })
     }
 }
 
@@ -44,8 +61,8 @@ impl Typed {
 
     pub fn scalar(value: impl Into<ScalarValue>) -> Self {
         let value = value.into();
-        let data_type = value.data_type();
-        Self::leaf(Expr::Literal(value, None), data_type)
+        let (data_type, constants) = (value.data_type(), value.size().saturating_sub(size_of::<ScalarValue>()));
+        Self { bulk: Bulk { constants, ..Bulk::LEAF }, ..Self::leaf(Expr::Literal(value, None), data_type) }
     }
 
     pub fn literal(value: &Value, data_type: &DataType) -> Result<Self> {
@@ -69,12 +86,12 @@ impl Typed {
     }
 
     pub fn unfolded(arguments: Vec<Self>, data_type: DataType, build: impl FnOnce(Vec<Expr>) -> Expr) -> Result<Self> {
-        let depth = 1 + arguments.iter().map(|argument| argument.bulk.depth).max().unwrap_or(0);
-        let parts = 1 + arguments.iter().map(|argument| argument.bulk.parts).sum::<usize>();
-        limits::check_expression_depth(depth)?;
-        limits::check(parts, limits::EXPRESSION_PARTS, "parts in one expression")?;
+        let bulk = Bulk::above(&arguments);
+        limits::check_expression_depth(bulk.depth)?;
+        limits::check(bulk.parts, limits::EXPRESSION_PARTS, "parts in one expression")?;
+        size::count_fields(&data_type)?;
         let expr = build(arguments.into_iter().map(|argument| argument.expr).collect());
-        Ok(Self { bulk: Bulk { depth, parts }, ..Self::leaf(expr, data_type) })
+        Ok(Self { bulk, ..Self::leaf(expr, data_type) })
     }
 
     pub fn apply(kernel: Kernel, arguments: Vec<Self>) -> Result<Self> {
@@ -109,6 +126,16 @@ impl Typed {
         let (name, label, target) = (self.name.clone(), self.label.clone(), to.clone());
         let kernel = Kernel::new("cast", to, move |arguments, rows| cast::cast(&rows.argument(arguments, 0)?, &target));
         Ok(Self { name, label, ..Self::apply(kernel, vec![self])? })
+    }
+
+    /// Roughly what a copy of it takes.
+    pub fn footprint(&self) -> usize {
+        (self.name.len() + self.bulk.parts * PART_BYTES).saturating_add(self.bulk.constants)
+    }
+
+    /// For a function that is about to repeat this argument.
+    pub fn check_copies(&self, count: usize) -> Result<()> {
+        limits::check_plan_bytes(self.footprint().saturating_mul(count))
     }
 
     pub fn is_constant(&self) -> bool {

@@ -28,6 +28,8 @@ impl Binder<'_> {
         let name = tree::function_name(&function.name);
         let arguments = tree::arguments(function);
         limits::check_expression_depth(self.calls)?;
+        let computed = self.frame.aggregates.len() + self.frame.windows.len();
+        limits::check(computed, limits::AGGREGATES, "aggregates and windows in one SELECT")?;
         self.calls += 1;
         let value = if function.over.is_some() || functions::aggregates::exists(&name) {
             self.aggregate_or_window(&name, function)

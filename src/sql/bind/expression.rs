@@ -44,13 +44,17 @@ impl Binder<'_> {
     }
 
     pub(super) fn expression(&mut self, expr: &ast::Expr) -> Result<Typed> {
-        match expr {
+        let value = match expr {
             ast::Expr::Value(value) => literal(value),
             ast::Expr::Function(function) => self.call(function),
             ast::Expr::Identifier(name) => self.column(&tree::name([name])),
             ast::Expr::CompoundIdentifier(parts) => self.column(&tree::name(parts)),
             _ => self.rare_expression(expr),
-        }
+        }?;
+        // A call's arguments are paid for already.
+        let is_call = matches!(expr, ast::Expr::Function(_)) && !value.is_constant();
+        self.charge(if is_call { value.name.len() } else { value.footprint() })?;
+        Ok(value)
     }
 
     /// Apart from `expression`, whose stack frame is paid for at each level of a deep tree.
@@ -96,13 +100,17 @@ impl Binder<'_> {
             Some(table) => attribute.visibility != Visibility::ByName && attribute.is_under(&table.parts),
         };
         let columns: Vec<_> = self.frame.attributes.iter().filter(is_included).map(Attribute::value).collect();
+        columns.iter().try_for_each(|column| self.charge(column.footprint()))?;
         let Some(name) = of.filter(|_| columns.is_empty()) else { return Ok(columns) };
         let message =
             format!("`{}` is no table or struct here, so it has no columns for * to list.", name.parts.join("."));
         match self.resolve(name)? {
             Some(ref value @ Typed { data_type: DataType::Struct(ref fields), .. }) => fields
                 .iter()
-                .map(|field| Ok(functions::field(value.clone(), field.name())?.aliased(field.name())))
+                .map(|field| {
+                    self.charge(value.footprint())?;
+                    Ok(functions::field(value.clone(), field.name())?.aliased(field.name()))
+                })
                 .collect(),
             _ => Err(Error::new("CANNOT_RESOLVE_STAR_EXPAND", message).at(name.span)),
         }

@@ -7,7 +7,7 @@ use datafusion_expr::JoinType;
 use sqlparser::ast::{self, TableFactor, TableVersion};
 
 use super::{
-    Attribute, Binder, Bound,
+    Attribute, Binder, Bound, TREE_BYTES_A_BYTE,
     joins::joined,
     range::Range,
     same_name,
@@ -23,9 +23,9 @@ use crate::{
         run::{METADATA, Rows},
         statement::{Name, Statement},
         syntax::{self, tree},
-        typed::Typed,
+        typed::{PART_BYTES, Typed},
         values::{
-            cast,
+            cast, size,
             types::{self, Strings},
         },
     },
@@ -83,6 +83,8 @@ impl Binder<'_> {
             }
             _ => return Err(Error::new("PARSE_SYNTAX_ERROR", "Spark has no such form of table in FROM.")),
         };
+        let column_bytes = PART_BYTES + alias.as_ref().map_or(0, |alias| alias.name.value.len());
+        self.charge(bound.attributes.len().saturating_mul(column_bytes))?;
         match alias {
             Some(alias) => aliased(bound, alias).map_err(|error| match factor {
                 TableFactor::Table { name, .. } if is_made_up(name) => {
@@ -185,6 +187,7 @@ impl Binder<'_> {
 
     /// A view sees nothing of the query that reads it.
     fn view(&mut self, text: &str, columns: &[String]) -> Result<Bound> {
+        self.charge(text.len().saturating_mul(TREE_BYTES_A_BYTE))?;
         let Statement::Query(query) = syntax::parse(text)? else {
             return Err(Error::internal("a view is not a query"));
         };
@@ -233,6 +236,7 @@ impl Binder<'_> {
                     )
                     .help("Write every row's value the same way: all numbers, all strings, or all dates.")
                 })?;
+            self.charge(size::of_lone_values(cells.len(), &data_type)?)?;
             let cells = cells.iter().map(|cell| cast::cast(cell, &data_type)).collect::<Result<Vec<_>>>()?;
             arrays.push(concat(&cells.iter().map(AsRef::as_ref).collect::<Vec<_>>())?);
             attributes.push(self.attribute(&name, data_type));

@@ -23,8 +23,6 @@ use crate::{
     sql::{functions, limits, run::Kernel, syntax::tree, typed::Typed},
 };
 
-const MOST_SETS: usize = 4096;
-
 /// Each set has a bit for each key that it holds.
 type Sets = Vec<u64>;
 
@@ -123,12 +121,12 @@ impl Binder<'_> {
                 }
                 None => vec![self.key_bits(expr, &mut grouping)?],
             };
-            limits::check(sets.len() * choices.len(), MOST_SETS, "grouping sets")?;
+            check_sets(sets.len().saturating_mul(choices.len()))?;
             sets = sets.iter().flat_map(|set| choices.iter().map(move |choice| set | choice)).collect();
             members.extend(choices);
         }
         match modifiers.first() {
-            Some(GroupByWithModifier::Rollup) => sets = rollup(&members),
+            Some(GroupByWithModifier::Rollup) => sets = rollup(&members)?,
             Some(GroupByWithModifier::Cube) => sets = cube(&members)?,
             Some(GroupByWithModifier::GroupingSets(expr)) => sets = self.sets(expr, &mut grouping)?.unwrap_or(sets),
             Some(GroupByWithModifier::Totals) => {
@@ -143,6 +141,7 @@ impl Binder<'_> {
     fn sets(&mut self, expr: &ast::Expr, grouping: &mut Grouping) -> Result<Option<Sets>> {
         match expr {
             ast::Expr::GroupingSets(sets) => {
+                check_sets(sets.len())?;
                 let bits =
                     |set: &Vec<ast::Expr>| set.iter().try_fold(0, |bits, key| Ok(bits | self.key_bits(key, grouping)?));
                 sets.iter().map(bits).collect::<Result<_>>().map(Some)
@@ -154,7 +153,7 @@ impl Binder<'_> {
                 }
                 let members = tree::arguments(function).into_iter().map(|member| self.key_bits(member, grouping));
                 let members = members.collect::<Result<Vec<_>>>()?;
-                if name == "cube" { cube(&members).map(Some) } else { Ok(Some(rollup(&members))) }
+                if name == "cube" { cube(&members) } else { rollup(&members) }.map(Some)
             }
             _ => Ok(None),
         }
@@ -178,6 +177,7 @@ impl Binder<'_> {
             grouping.keys.push(key);
             grouping.keys.len() - 1
         });
+        limits::check(grouping.keys.len(), limits::COLUMNS, "keys in one GROUP BY")?;
         Ok(1_u64.checked_shl(position as u32).unwrap_or(0))
     }
 
@@ -208,12 +208,18 @@ impl Binder<'_> {
     }
 }
 
-fn rollup(members: &[u64]) -> Sets {
-    (0..=members.len()).rev().map(|length| members.iter().take(length).fold(0, |set, member| set | member)).collect()
+fn check_sets(count: usize) -> Result<()> {
+    limits::check(count, limits::GROUPING_SETS, "grouping sets")
+}
+
+fn rollup(members: &[u64]) -> Result<Sets> {
+    check_sets(members.len() + 1)?;
+    let set = |length| members.iter().take(length).fold(0, |set, member| set | member);
+    Ok((0..=members.len()).rev().map(set).collect())
 }
 
 fn cube(members: &[u64]) -> Result<Sets> {
-    limits::check(1 << members.len().min(20), MOST_SETS, "grouping sets")?;
+    check_sets(1 << members.len().min(20))?;
     Ok(members.iter().fold(vec![0], |sets, member| sets.iter().flat_map(|set| [set | member, *set]).collect()))
 }
 

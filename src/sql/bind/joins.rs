@@ -7,13 +7,13 @@ use datafusion_expr::{Expr, Join, JoinConstraint, JoinType, LogicalPlan};
 use sqlparser::ast::{self, JoinOperator};
 
 use super::{
-    Attribute, Binder, Bound, Clause, check_depth,
+    Attribute, Binder, Bound, Clause, check_depth, count_tables,
     scope::{Visibility, find},
 };
 use crate::{
     Error, Result,
     error::Span,
-    sql::{functions, statement::Name, syntax::tree},
+    sql::{functions, limits, statement::Name, syntax::tree},
 };
 
 impl Binder<'_> {
@@ -48,6 +48,7 @@ impl Binder<'_> {
 
     fn join_on(&mut self, left: Bound, right: Bound, kind: JoinType, condition: &ast::Expr) -> Result<Bound> {
         let condition = self.over([left.attributes.as_slice(), &right.attributes].concat(), Clause::On, condition)?;
+        self.charge_condition(&condition, count_tables(&left.plan) + count_tables(&right.plan))?;
         joined(left, right, kind, Some(condition.expr))
     }
 
@@ -109,6 +110,7 @@ pub(super) fn join(
     nulls: NullEquality,
 ) -> Result<LogicalPlan> {
     check_depth(&left)?;
+    limits::check(1 + count_joins(&left) + count_joins(&right), limits::JOINS, "joins on top of one another")?;
     Ok(LogicalPlan::Join(Join::try_new(
         Arc::new(left),
         Arc::new(right),
@@ -119,4 +121,10 @@ pub(super) fn join(
         nulls,
         false,
     )?))
+}
+
+/// The optimizer may turn a shallow tree of joins into a single chain, which is as deep as they are many.
+fn count_joins(plan: &LogicalPlan) -> usize {
+    let below = plan.inputs().into_iter().map(count_joins);
+    if matches!(plan, LogicalPlan::Join(_)) { 1 + below.sum::<usize>() } else { below.max().unwrap_or(0) }
 }

@@ -18,11 +18,14 @@ use crate::{
         run::{self, Kernel, Rows},
         typed::Typed,
         values::{
-            Value,
+            Value, size,
             types::{element_type, entry_types, sql_name},
         },
     },
 };
+
+/// What evaluating a lambda for one item alone costs, in rows.
+const FOLD_STEP_WORK: usize = 100;
 
 impl Binder<'_> {
     pub(super) fn higher_order(&mut self, name: &str, arguments: &[&ast::Expr]) -> Result<Typed> {
@@ -109,6 +112,8 @@ impl Binder<'_> {
         let kernel = Kernel::new(name, &returns.clone(), move |arguments, rows| {
             let [items, body] = arguments else { return Err(Error::internal("a lambda lost its body")) };
             let items = rows.column(items)?;
+            // Each item is unpacked, and then again in a pair with its index.
+            let _held = rows.context.budget.hold(size::unpacked(&items).saturating_mul(4))?;
             let (is_map, lists) = (entry_types(items.data_type()).is_some(), Value::read(&items)?);
             let (mut parents, mut values) = (Vec::new(), Vec::new());
             for (row, list) in (0..).zip(&lists) {
@@ -154,22 +159,20 @@ impl Binder<'_> {
         let returns = finish.data_type.clone();
         let kernel = Kernel::new(name, &returns.clone(), move |arguments, rows| {
             let [items, start, step, finish] = arguments else { return Err(Error::internal("a lambda lost its body")) };
-            let mut results = Vec::new();
-            for ((row, list), mut so_far) in
-                (0..).zip(Value::read(&rows.column(items)?)?).zip(Value::read(&rows.column(start)?)?)
-            {
+            let (items, start) = (rows.column(items)?, rows.column(start)?);
+            let _held = rows.context.budget.hold(size::unpacked(&items).saturating_add(size::unpacked(&start)))?;
+            let (mut results, mut finished) = (Vec::new(), rows.context.budget.hold(0)?);
+            for ((row, list), mut so_far) in (0..).zip(Value::read(&items)?).zip(Value::read(&start)?) {
                 let once = |body, variables, values| {
                     Ok::<_, Error>(Value::read(&apply(body, variables, &[values], vec![row], rows)?)?.pop())
                 };
                 for item in list.list() {
-                    rows.context.spend(100)?;
+                    rows.context.budget.spend(FOLD_STEP_WORK)?;
                     so_far = once(step, &variables, Value::pair(so_far, item.clone()))?.into();
                 }
-                results.push(if list.is_null() {
-                    list
-                } else {
-                    once(finish, &last, Value::List(vec![so_far]))?.into()
-                });
+                let result = if list.is_null() { list } else { once(finish, &last, Value::List(vec![so_far]))?.into() };
+                finished.add_to_step(result.weight())?;
+                results.push(result);
             }
             Value::array(&results, &returns)
         });
@@ -197,7 +200,7 @@ fn closed(kernel: Kernel, arguments: Vec<Typed>) -> Result<Typed> {
 
 /// Evaluates `body` for each of `values`, a list with one item for each variable, in the row that `parents` gives.
 fn apply(body: &Expr, variables: &[Attribute], values: &[Value], parents: Vec<u32>, rows: &Rows) -> Result<ArrayRef> {
-    rows.context.spend(values.len())?;
+    rows.context.budget.spend(values.len())?;
     let captured = rows.subset(body, &UInt32Array::from(parents))?.batch;
     let (mut fields, mut columns) = (captured.schema_ref().fields().to_vec(), captured.columns().to_vec());
     for (position, variable) in variables.iter().enumerate() {
@@ -207,6 +210,7 @@ fn apply(body: &Expr, variables: &[Attribute], values: &[Value], parents: Vec<u3
             &variable.data_type,
         )?);
     }
+    let _held = rows.context.budget.hold(columns.iter().map(|column| size::of(column)).sum())?;
     rows.context.on(&run::batch(&Arc::new(Schema::new(fields)), columns, values.len())?).column(body)
 }
 

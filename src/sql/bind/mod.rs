@@ -34,12 +34,15 @@ use super::{
     limits,
     run::{self, Kernel, Table},
     statement,
-    typed::Typed,
+    typed::{Bulk, Typed},
     values::types,
 };
 use crate::Result;
 
 const MOST_PARTS_COPIED: usize = 100;
+const MOST_CONSTANT_BYTES_COPIED: usize = 10_000;
+/// Roughly how many times larger a tree is than its text.
+const TREE_BYTES_A_BYTE: usize = 25;
 
 pub struct Binder<'a> {
     session: &'a Session<'a>,
@@ -55,6 +58,8 @@ pub struct Binder<'a> {
     may_scan: bool,
     ids: usize,
     queries: usize,
+    /// What has been bound so far takes about this much.
+    bytes: usize,
     /// How many queries, and how many calls, are open.
     depth: usize,
     calls: usize,
@@ -78,6 +83,7 @@ impl<'a> Binder<'a> {
             may_scan: true,
             ids: 0,
             queries: 0,
+            bytes: 0,
             depth: 0,
             calls: 0,
         }
@@ -89,6 +95,17 @@ impl<'a> Binder<'a> {
 
     pub fn with_defaults(self, defaults: &'a [Option<statement::Expr>]) -> Self {
         Self { defaults, ..self }
+    }
+
+    /// An alias, a star, a view or a `WITH` query is copied at each use, so a short text can make a vast plan.
+    fn charge(&mut self, bytes: usize) -> Result<()> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        limits::check_plan_bytes(self.bytes)
+    }
+
+    /// The optimizer may give a copy of a condition to each table below it.
+    fn charge_condition(&mut self, condition: &Typed, tables: usize) -> Result<()> {
+        self.charge(condition.footprint().saturating_mul(tables))
     }
 
     fn id(&mut self) -> String {
@@ -139,8 +156,8 @@ impl<'a> Binder<'a> {
         let mut attribute =
             Attribute { bulk: value.bulk, ..self.attribute(value.column_name(), value.data_type.clone()) };
         let mut expr = value.expr;
-        if attribute.bulk.parts > MOST_PARTS_COPIED {
-            attribute.bulk.parts = 1;
+        if attribute.bulk.parts > MOST_PARTS_COPIED || attribute.bulk.constants > MOST_CONSTANT_BYTES_COPIED {
+            attribute.bulk = Bulk { depth: attribute.bulk.depth, ..Bulk::LEAF };
             expr = Kernel::identity(&attribute.id, &attribute.data_type).volatile().call(vec![expr]);
         }
         let expr = expr.alias(&attribute.id);
@@ -187,6 +204,10 @@ fn check_depth(plan: &LogicalPlan) -> Result<()> {
         1 + plan.inputs().into_iter().map(depth).max().unwrap_or(0)
     }
     limits::check(depth(plan), limits::PLAN_DEPTH, "steps on top of one another in a query")
+}
+
+fn count_tables(plan: &LogicalPlan) -> usize {
+    plan.inputs().into_iter().map(count_tables).sum::<usize>().max(1)
 }
 
 fn same_name(left: &str, right: &str) -> bool {

@@ -10,7 +10,7 @@ use datafusion_expr::{
 use datafusion_functions_window::row_number::row_number_udwf;
 use sqlparser::ast::{self, SetExpr, SetOperator, SetQuantifier};
 
-use super::{Attribute, Binder, Bound, Clause, joins::join, same_name};
+use super::{Attribute, Binder, Bound, Clause, TREE_BYTES_A_BYTE, joins::join, same_name};
 use crate::{
     Error, Result,
     sql::{
@@ -56,6 +56,9 @@ impl Binder<'_> {
                 let message = format!("This WITH defines `{}` twice.", name.value);
                 return Err(Error::new("DUPLICATED_CTE_NAMES", message).at(tree::span(name.span)));
             }
+            limits::check(self.ctes.len() + 1, limits::QUERIES, "queries in one statement")?;
+            let length = tree::span(cte.closing_paren_token.0.span).end.saturating_sub(tree::span(name.span).start);
+            self.charge(length * TREE_BYTES_A_BYTE)?;
             self.ctes.push(Rc::new(cte.clone()));
         }
         Ok(())

@@ -10,7 +10,7 @@ use datafusion_common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion_expr::{Expr, LogicalPlan, LogicalPlanBuilder, Sort, SortExpr, Window};
 use sqlparser::ast::{self, SelectItem};
 
-use super::{Attribute, Binder, Bound, Clause, filter, projection, query::distinct};
+use super::{Attribute, Binder, Bound, Clause, count_tables, filter, projection, query::distinct};
 use crate::{
     Error, Result,
     sql::{
@@ -42,13 +42,14 @@ impl Binder<'_> {
 
     fn clauses(&mut self, input: LogicalPlan, select: &ast::Select, order_by: Option<&ast::OrderBy>) -> Result<Bound> {
         self.frame.named_windows = select.named_window.clone();
-        let input = filter(input, self.condition(Clause::Where, &select.selection)?)?;
+        let tables = count_tables(&input);
+        let input = filter(input, self.condition(Clause::Where, &select.selection, tables)?)?;
         self.select_list(select)?;
         let is_grouped = !self.frame.aggregates.is_empty() || select.having.is_some();
         let mut outputs = Outputs {
             items: self.frame.aliases.clone(),
-            having: self.condition(Clause::Having, &select.having)?,
-            qualify: self.condition(Clause::Qualify, &select.qualify)?,
+            having: self.condition(Clause::Having, &select.having, tables)?,
+            qualify: self.condition(Clause::Qualify, &select.qualify, tables)?,
             order: self.order(order_by, Some(select))?,
         };
         if outputs.qualify.is_some() {
@@ -61,8 +62,11 @@ impl Binder<'_> {
         self.finish(drawn, outputs.items, outputs.order, select.distinct == Some(ast::Distinct::Distinct))
     }
 
-    fn condition(&mut self, clause: Clause, expr: &Option<ast::Expr>) -> Result<Option<Expr>> {
-        expr.as_ref().map(|expr| Ok(self.in_clause(clause, expr)?.expr)).transpose()
+    fn condition(&mut self, clause: Clause, expr: &Option<ast::Expr>, tables: usize) -> Result<Option<Expr>> {
+        let Some(expr) = expr else { return Ok(None) };
+        let condition = self.in_clause(clause, expr)?;
+        self.charge_condition(&condition, tables)?;
+        Ok(Some(condition.expr))
     }
 
     /// Binds the select list into the frame's aliases, where later items can read earlier ones.
@@ -220,11 +224,12 @@ impl Binder<'_> {
         };
         let Ok(position) = digits.parse::<i32>() else { return self.expression(expr) };
         let items = &self.frame.aliases;
-        (1..).zip(items).find(|(at, _)| *at == position).map(|(_, item)| item.clone()).ok_or_else(|| {
+        let item = (1..).zip(items).find(|(at, _)| *at == position).map(|(_, item)| item.clone()).ok_or_else(|| {
             let message =
                 format!("{clause} BY {position} points outside the select list, which runs from 1 to {}.", items.len());
             Error::new(&format!("{clause}_BY_POS_OUT_OF_RANGE"), message).at(tree::span(*span))
-        })
+        })?;
+        self.charge(item.footprint()).map(|()| item)
     }
 
     fn finish(

@@ -14,11 +14,11 @@ use crate::{
     Error, Result,
     delta::types::array,
     sql::{
-        functions, limits,
+        functions,
         run::{self, Context, Kernel},
         typed::Typed,
         values::{
-            Value,
+            Value, size,
             types::{self, Strings},
         },
     },
@@ -111,7 +111,9 @@ impl Binder<'_> {
     ) -> Result<Typed> {
         let Subquery { bound, parameters, is_correlated } = subquery;
         if self.may_scan && !is_correlated {
-            return Typed::literal(&read(&run::run(bound.plan)?)?, &returns);
+            let answer = read(&run::run(bound.plan)?)?;
+            self.charge(answer.weight())?;
+            return Typed::literal(&answer, &returns);
         }
         let arguments = parameters.iter().map(Attribute::value).collect();
         let kernel = per_outer_row(&self.id(), run::optimize(bound.plan)?, parameters, returns.clone(), read);
@@ -138,9 +140,11 @@ fn per_outer_row(
 ) -> Kernel {
     let kernel = Kernel::new(id, &returns.clone(), move |arguments, rows| {
         let arrays = rows.columns(arguments)?;
+        let mut held = rows.context.budget.hold(0)?;
+        arrays.iter().try_for_each(|array| held.add(size::unpacked(array)))?;
         let columns = arrays.iter().map(|array| Value::read(array)).collect::<Result<Vec<_>>>()?;
         let key = |row: usize| columns.iter().map(|column| column.get(row)).collect::<Vec<_>>();
-        let (mut answers, mut bytes) = (HashMap::new(), 0);
+        let (mut answers, mut answered) = (HashMap::new(), rows.context.budget.hold(0)?);
         for row in 0..rows.count() {
             if let Entry::Vacant(answer) = answers.entry(key(row)) {
                 let mut outer = rows.context.outer.to_vec();
@@ -150,11 +154,10 @@ fn per_outer_row(
                         .zip(&arrays)
                         .map(|(parameter, array)| (parameter.id.clone(), array.slice(row, 1))),
                 );
-                rows.context.spend(START_UP_WORK)?;
+                rows.context.budget.spend(START_UP_WORK)?;
                 answer.insert(read(&Context { outer: &outer, ..rows.context }.run(&plan)?)?);
             }
-            bytes += answers.get(&key(row)).map_or(0, Value::weight);
-            limits::check_step_bytes(bytes)?;
+            answered.add_to_step(answers.get(&key(row)).map_or(0, Value::weight))?;
         }
         Value::build(&(0..rows.count()).filter_map(|row| answers.get(&key(row))).collect::<Vec<_>>(), &returns)
     });

@@ -191,6 +191,7 @@ fn zip(call: Call) -> Result<Typed> {
     let returns = array(types::structure(fields));
     call.by_row(returns, |row| {
         let length = row.values.iter().map(|items| items.list().len()).max().unwrap_or(0);
+        limits::check_step_bytes(length.saturating_mul(row.values.len() * size_of::<Value>()))?;
         Ok((0..length).map(|at| row.values.iter().map(|items| items.item(at)).collect::<Value>()).collect())
     })
 }

@@ -16,11 +16,12 @@ use super::{
 use crate::{
     Error, Result,
     sql::{
+        limits,
         run::{Kernel, Row, Rows, SEALED, scatter},
         syntax::tree::balance,
         typed::Typed,
         values::{
-            Value,
+            Value, size,
             types::{self, Strings, sql_name},
         },
     },
@@ -98,6 +99,7 @@ fn comparable(call: &mut Call) -> Result<DataType> {
                 .ok_or_else(|| different_types(&call.name, &left, right))
         })?;
     let common = if common.is_null() { Boolean } else { common };
+    limits::check_plan_bytes(size::of_lone_values(call.arguments.len(), &common)?)?;
     (0..call.arguments.len()).try_for_each(|index| call.cast(index, &common))?;
     Ok(common)
 }
@@ -250,6 +252,7 @@ fn case(mut call: Call) -> Result<Typed> {
 
 fn choose(arguments: &[Expr], rows: &Rows, returns: &DataType) -> Result<ArrayRef> {
     let (mut open, mut parts) = (Vec::from_iter(0..rows.count() as u32), Vec::new());
+    let mut held = rows.context.budget.hold(0)?;
     for branch in arguments.chunks(2) {
         let Some(result) = branch.last().filter(|_| !open.is_empty()) else { break };
         let mut taken = std::mem::take(&mut open);
@@ -258,12 +261,13 @@ fn choose(arguments: &[Expr], rows: &Rows, returns: &DataType) -> Result<ArrayRe
             let mut holds = holds.as_boolean().iter();
             open = taken.extract_if(.., |_| holds.next() != Some(Some(true))).collect();
         }
-        parts.push((rows.column_at(result, &taken)?, taken));
+        parts.push((held.part_of_step(rows.column_at(result, &taken)?)?, taken));
     }
     scatter(&parts, returns, rows.count())
 }
 
 fn case_of(case: Call) -> Result<Typed> {
+    case.argument(0)?.check_copies(case.arguments.len() / 2)?;
     let mut arguments = Vec::new();
     for branch in case.arguments.get(1..).unwrap_or_default().chunks(2) {
         match branch {
@@ -278,8 +282,9 @@ fn coalesce(mut call: Call) -> Result<Typed> {
     let returns = call.unify()?;
     let kernel = Kernel::new("coalesce", &returns.clone(), move |arguments, rows| {
         let (mut open, mut parts) = (Vec::from_iter(0..rows.count() as u32), Vec::new());
+        let mut held = rows.context.budget.hold(0)?;
         for argument in arguments {
-            let values = rows.column_at(argument, &open)?;
+            let values = held.part_of_step(rows.column_at(argument, &open)?)?;
             let nulls = values.logical_nulls();
             let unfilled = open
                 .iter()

@@ -8,10 +8,11 @@ use crate::{
     Error, Result,
     delta::types::{array, timestamp},
     sql::{
+        limits,
         run::{Kernel, Row},
         typed::Typed,
         values::{
-            Value,
+            Value, size,
             types::{self, Strings, sql_name},
         },
     },
@@ -221,6 +222,7 @@ pub fn unify<'a>(function: &str, values: impl IntoIterator<Item = &'a mut Typed>
             format!("{function} needs values of one type, but has {}.", crate::words::list(&types, 6)),
         )
     })?;
+    limits::check_plan_bytes(size::of_lone_values(values.len(), &common)?)?;
     for value in values.into_iter().filter(|value| value.data_type != common) {
         *value = value.clone().cast(&common)?;
     }

@@ -36,7 +36,7 @@ pub fn rows(name: &str, arguments: Vec<Typed>, is_outer: bool) -> Result<(Typed,
     let first = arguments.next().unwrap_or_else(|| Typed::scalar(0));
     let items = match base {
         "stack" => stack(&first, arguments.collect())?,
-        "json_tuple" => json_tuple(&first, arguments)?,
+        "json_tuple" => first.check_copies(arguments.len()).and_then(|()| json_tuple(&first, arguments))?,
         _ => first,
     };
     let mut columns: Columns =

@@ -7,9 +7,10 @@ use super::definition::{Call, Function, Kind::*, by_row, custom};
 use crate::{
     Error, Result,
     sql::{
+        limits,
         syntax::parse_type,
         typed::Typed,
-        values::{Value, calendar, cast, types},
+        values::{Value, calendar, cast, size, types},
     },
 };
 
@@ -76,7 +77,12 @@ fn follow(json: &Json, steps: &[&str]) -> Option<Json> {
 fn write(value: &Value, data_type: &DataType) -> Result<String> {
     let quoted = |text: &str| Json::from(text).to_string();
     let joined = |parts: &mut dyn Iterator<Item = Result<String>>| {
-        parts.collect::<Result<Vec<_>>>().map(|parts| parts.join(","))
+        let mut text = String::new();
+        for part in parts {
+            text.extend([if text.is_empty() { "" } else { "," }, &part?]);
+            limits::check_value_bytes(text.len())?;
+        }
+        Ok::<_, Error>(text)
     };
     Ok(match (value, data_type, types::entry_types(data_type)) {
         (Value::Null, ..) => "null".to_owned(),
@@ -121,14 +127,18 @@ fn from_json(call: Call) -> Result<Typed> {
     } else {
         format!("from_json({})", call.argument(0)?.name)
     };
-    let value =
-        call.by_row(returns, |row| match (read(&parse(row.text(0)).unwrap_or_default(), row.returns), row.returns) {
+    let object_bytes = size::count_fields(&returns)? * size_of::<Value>();
+    let value = call.by_row(returns, move |row| {
+        // Even an empty object gets every field.
+        limits::check_step_bytes(row.text(0).matches('{').count().saturating_mul(object_bytes))?;
+        match (read(&parse(row.text(0)).unwrap_or_default(), row.returns), row.returns) {
             // A record that cannot be read is still a row, of nulls.
             (Value::Null, DataType::Struct(fields)) if !row.text(0).trim().is_empty() => {
                 Ok(Value::List(vec![Value::Null; fields.len()]))
             }
             (value, _) => Ok(value),
-        });
+        }
+    });
     Ok(value?.named(name))
 }
 

@@ -36,7 +36,9 @@ pub const FUNCTIONS: &[Function] = &[
     })
     .defaults(&["1"]),
     by_row("regexp_extract_all", &[Text, Text, Int], Texts, |row| {
-        java(row.text(1))?.captures_iter(row.text(0)).map(|found| group(&found, row.int(2))).collect()
+        let regex = java(row.text(1))?;
+        let matches = regex.captures_iter(row.text(0)).enumerate();
+        matches.map(|(at, found)| limits::check_elements(at + 1).and_then(|()| group(&found, row.int(2)))).collect()
     })
     .defaults(&["1"]),
     by_row("regexp_replace", &[Text, Text, Text, Int], Text, replace).defaults(&["1"]),
@@ -66,8 +68,11 @@ fn compiled(key: String, translate: impl FnOnce() -> Result<String>) -> Result<R
         if let Some((_, regex)) = kept.iter().find(|(known, _)| *known == key) {
             return Ok(regex.clone());
         }
+        limits::check_bytes(key.len(), limits::PATTERN_BYTES, "in one pattern")?;
         let pattern = translate()?;
         let regex = Rc::new(Regex::new(&pattern).map_err(|error| refusal(&pattern, &error))?);
+        // Matching takes memory for each group in each state of the pattern.
+        limits::check(regex.captures_len() - 1, limits::PATTERN_GROUPS, "groups in one pattern")?;
         kept.truncate(MOST_KEPT);
         kept.insert(0, (key, regex.clone()));
         Ok(regex)
@@ -78,7 +83,7 @@ fn refusal(pattern: &str, error: &regex::Error) -> Error {
     let only_in_java =
         ["(?=", "(?!", "(?<=", "(?<!", "(?>", "\\1", "\\2", "\\3", "\\k", "\\Q", "\\p{", "\\h", "\\R", "\\Z"];
     match (error, only_in_java.iter().find(|syntax| pattern.contains(**syntax))) {
-        (regex::Error::CompiledTooBig(_), _) => Error::limit("This pattern is too large for the lab."),
+        (regex::Error::CompiledTooBig(_), _) => limits::exceeded("10 MB for a compiled pattern".to_owned()),
         (_, Some(syntax)) => Error::unsupported(format!("{syntax} in a regular expression")),
         _ => Error::new("INVALID_PARAMETER_VALUE.PATTERN", format!("'{pattern}' is not a valid regular expression.")),
     }

@@ -269,6 +269,7 @@ fn decode(mut call: Call) -> Result<Typed> {
     }
     let mut branches = call.arguments.split_off(1);
     let pairs = branches.len() / 2;
+    call.argument(0)?.check_copies(pairs)?;
     for candidate in branches.iter_mut().step_by(2).take(pairs) {
         *candidate = super::call("<=>", vec![call.argument(0)?, candidate.clone()])?;
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow::{
-    array::{ArrayRef, Int64Array, RecordBatch, UInt32Array, UInt64Array},
+    array::{Array, ArrayRef, Int64Array, RecordBatch, UInt32Array, UInt64Array},
     datatypes::{Field, Schema, SchemaRef},
 };
 use datafusion_expr::{Aggregate, EmitTo, Expr, GroupsAccumulator, LogicalPlan, expr::AggregateFunction};
@@ -21,18 +21,18 @@ impl Context<'_> {
             let count: ArrayRef = Arc::new(Int64Array::from(vec![count as i64]));
             return batch(schema, vec![count; schema.fields().len()], 1);
         }
-        let rows = self.on(&self.run(&aggregate.input)?);
+        let (rows, _held) = self.input(&aggregate.input)?;
         let key_columns = rows.columns(&aggregate.group_expr)?;
         let (groups, firsts) = match key_columns.as_slice() {
             [] => (vec![0; rows.count()], vec![0]),
             columns => keys::groups(&keys::encode(columns, &[], rows.count())?),
         };
         let firsts = UInt32Array::from(firsts);
-        let mut columns = key_columns.iter().map(|column| pick(column, &firsts)).collect::<Result<Vec<_>>>()?;
-        for expr in &aggregate.aggr_expr {
+        let aggregates = aggregate.aggr_expr.iter().map(|expr| {
             let function = function(expr).ok_or_else(|| Error::internal("an aggregate is not a function"))?;
-            columns.push(accumulate(function, &rows, groups.clone(), firsts.len())?);
-        }
+            accumulate(function, &rows, groups.clone(), firsts.len())
+        });
+        let columns = self.budget.collect(key_columns.iter().map(|column| pick(column, &firsts)).chain(aggregates))?;
         batch(schema, columns, firsts.len())
     }
 }
@@ -72,6 +72,9 @@ fn accumulate(function: &AggregateFunction, rows: &Rows, mut groups: Vec<usize>,
         let firsts = UInt32Array::from(firsts);
         arguments = arguments.iter().map(|argument| pick(argument, &firsts)).collect::<Result<_>>()?;
     }
+    if let (name @ ("first_value" | "last_value"), [values]) = (function.func.name(), arguments.as_slice()) {
+        return ends(values, &groups, count, name == "last_value");
+    }
     let (schema, columns) = describe(&arguments);
     let ignores_nulls = function.params.null_treatment.is_some();
     let builder = AggregateExprBuilder::new(function.func.clone(), columns).with_ignore_nulls(ignores_nulls);
@@ -91,6 +94,17 @@ fn accumulate(function: &AggregateFunction, rows: &Rows, mut groups: Vec<usize>,
     };
     accumulator.update_batch(&arguments, &groups, None, count)?;
     Ok(accumulator.evaluate(EmitTo::All)?)
+}
+
+/// The first or last value of each group that is not null. DataFusion would keep an array for each group.
+fn ends(values: &ArrayRef, groups: &[usize], count: usize, wants_last: bool) -> Result<ArrayRef> {
+    let mut rows = vec![None; count];
+    for (row, group) in (0_u32..).zip(groups).filter(|(row, _)| values.is_valid(*row as usize)) {
+        if let Some(chosen) = rows.get_mut(*group).filter(|chosen| wants_last || chosen.is_none()) {
+            *chosen = Some(row);
+        }
+    }
+    pick(values, &UInt32Array::from(rows))
 }
 
 /// A schema for arrays that are already evaluated, and an expression that reads each.

@@ -1,6 +1,6 @@
 //! An expression as Delta takes it.
 
-use std::{cell::Cell, collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc};
 
 use arrow::{
     array::{ArrayRef, RecordBatch},
@@ -9,7 +9,7 @@ use arrow::{
 use datafusion_common::tree_node::{TreeNode, TreeNodeRecursion};
 use datafusion_expr::{Expr, utils::split_conjunction};
 
-use super::{Context, batch, bounds};
+use super::{Budget, Context, batch, bounds};
 use crate::{
     Error, Result,
     delta::expression::{Bounds, Expression, ExpressionRef},
@@ -39,7 +39,7 @@ impl Expression for Compiled {
         let schema = Schema::new(self.slots.iter().map(|slot| slot.field.clone()).collect::<Vec<_>>());
         let columns = self.slots.iter().map(|slot| rows.columns().get(slot.position).cloned()).collect::<Option<_>>();
         let columns = columns.ok_or_else(|| Error::internal("an expression was given too few columns"))?;
-        Context { outer: &[], work: &Cell::new(0) }
+        Context { outer: &[], budget: &Budget::default() }
             .on(&batch(&Arc::new(schema), columns, rows.num_rows())?)
             .column(&self.expr)
     }

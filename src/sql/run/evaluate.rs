@@ -1,6 +1,6 @@
 //! Evaluates expressions. As in Spark, `x <> 0 AND 10 / x > 1` never divides by a zero.
 
-use std::{cell::Cell, sync::Arc};
+use std::sync::Arc;
 
 use arrow::{
     array::{
@@ -12,8 +12,8 @@ use arrow::{
 };
 use datafusion_expr::{BinaryExpr, Expr, Operator, expr::Placeholder};
 
-use super::{CHUNK, Context, Kernel, batch, keys, pick, size, within_limit};
-use crate::{Error, Result};
+use super::{Budget, CHUNK, Context, Kernel, batch, batch_size, keys, pick};
+use crate::{Error, Result, sql::values::size};
 
 pub struct Rows<'a> {
     pub batch: RecordBatch,
@@ -24,7 +24,7 @@ impl Rows<'_> {
     /// Evaluates an expression that reads no column.
     pub fn constant(expr: &Expr) -> Result<ArrayRef> {
         let one_row = batch(&Arc::new(Schema::empty()), Vec::new(), 1)?;
-        Context { outer: &[], work: &Cell::new(0) }.on(&one_row).evaluate(expr)
+        Context { outer: &[], budget: &Budget::default() }.on(&one_row).evaluate(expr)
     }
 
     pub fn count(&self) -> usize {
@@ -32,7 +32,7 @@ impl Rows<'_> {
     }
 
     pub fn columns<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<ArrayRef>> {
-        within_limit(exprs.into_iter().map(|expr| self.column(expr).map(|column| (size(&column), column))))
+        self.context.budget.collect(exprs.into_iter().map(|expr| self.column(expr)))
     }
 
     /// One value for each row.
@@ -43,10 +43,10 @@ impl Rows<'_> {
             _ if self.count() <= CHUNK => return self.spread(self.evaluate(expr)?),
             _ => {}
         }
-        let chunks = within_limit((0..self.count()).step_by(CHUNK).map(|start| {
-            let chunk = self.context.on(&self.batch.slice(start, CHUNK.min(self.count() - start))).column(expr)?;
-            Ok((size(&chunk), chunk))
-        }))?;
+        let chunks =
+            self.context.budget.collect((0..self.count()).step_by(CHUNK).map(|start| {
+                self.context.on(&self.batch.slice(start, CHUNK.min(self.count() - start))).column(expr)
+            }))?;
         Ok(compute::concat(&chunks.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
     }
 
@@ -58,7 +58,7 @@ impl Rows<'_> {
             Expr::Placeholder(Placeholder { id, .. }) => self.named(id),
             Expr::Literal(value, _) => Ok(value.to_array()?),
             Expr::BinaryExpr(binary) if binary.op.is_logic_operator() => self.logic(binary),
-            Expr::BinaryExpr(binary) => compare(binary.op, self.evaluate(&binary.left)?, self.evaluate(&binary.right)?),
+            Expr::BinaryExpr(binary) => self.comparison(binary),
             Expr::Not(inner) => Ok(Arc::new(compute::not(self.evaluate(inner)?.as_boolean())?)),
             Expr::IsNull(inner) => Ok(Arc::new(compute::is_null(&self.evaluate(inner)?)?)),
             Expr::IsNotNull(inner) => Ok(Arc::new(compute::is_not_null(&self.evaluate(inner)?)?)),
@@ -81,7 +81,9 @@ impl Rows<'_> {
         if positions.len() == self.count() {
             return self.column(expr);
         }
-        self.subset(expr, &UInt32Array::from(positions.to_vec()))?.column(expr)
+        let subset = self.subset(expr, &UInt32Array::from(positions.to_vec()))?;
+        let _held = self.context.budget.hold(batch_size(&subset.batch))?;
+        subset.column(expr)
     }
 
     /// The rows at `positions`, with just the columns that `expr` reads.
@@ -91,7 +93,12 @@ impl Rows<'_> {
         let narrow = self
             .batch
             .project(&fields.filter(|(_, field)| read.contains(field.name())).map(|(at, _)| at).collect::<Vec<_>>())?;
-        Ok(self.context.on(&batch(narrow.schema_ref(), super::pick_rows(&narrow, positions)?, positions.len())?))
+        Ok(self.context.on(&batch(narrow.schema_ref(), self.context.on(&narrow).pick(positions)?, positions.len())?))
+    }
+
+    /// All the columns, for the rows at `positions`.
+    pub(super) fn pick(&self, positions: &UInt32Array) -> Result<Vec<ArrayRef>> {
+        self.context.budget.collect(self.batch.columns().iter().map(|column| pick(column, positions)))
     }
 
     fn named(&self, name: &str) -> Result<ArrayRef> {
@@ -105,6 +112,12 @@ impl Rows<'_> {
 
     pub fn spread(&self, values: ArrayRef) -> Result<ArrayRef> {
         if values.len() == self.count() { Ok(values) } else { pick(&values, &UInt32Array::from(vec![0; self.count()])) }
+    }
+
+    fn comparison(&self, BinaryExpr { left, op, right }: &BinaryExpr) -> Result<ArrayRef> {
+        let left = self.evaluate(left)?;
+        let _held = self.context.budget.hold(size::of(&left))?;
+        compare(*op, left, self.evaluate(right)?)
     }
 
     fn logic(&self, BinaryExpr { left, op, right }: &BinaryExpr) -> Result<ArrayRef> {

@@ -10,7 +10,7 @@ use arrow::{
 use datafusion_common::NullEquality;
 use datafusion_expr::{Expr, Join, JoinType};
 
-use super::{CHUNK, Context, Rows, batch, keys, pick_rows};
+use super::{CHUNK, Context, Rows, batch, keys};
 use crate::{Error, Result, sql::limits};
 
 type Pair = (u32, u32);
@@ -21,7 +21,7 @@ const PAIR_WORK: usize = 8;
 impl Context<'_> {
     /// Rows come in the left side's order, or the right side's for a right join.
     pub(super) fn join(self, join: &Join) -> Result<RecordBatch> {
-        let (left, right) = (self.on(&self.run(&join.left)?), self.on(&self.run(&join.right)?));
+        let ((left, _left_held), (right, _right_held)) = (self.input(&join.left)?, self.input(&join.right)?);
         let pairs = self.pairs(join, &left, &right)?;
         let (mut left_matched, mut right_matched) = (vec![false; left.count()], vec![false; right.count()]);
         for (left, right) in &pairs {
@@ -48,9 +48,9 @@ impl Context<'_> {
         rows.sort_by_key(|(left, right)| {
             if join.join_type == JoinType::Right { right } else { left }.unwrap_or(u32::MAX)
         });
-        let mut columns = pick_rows(&left.batch, &rows.iter().map(|(left, _)| *left).collect())?;
+        let mut columns = left.pick(&rows.iter().map(|(left, _)| *left).collect())?;
         if !matches!(join.join_type, JoinType::LeftSemi | JoinType::LeftAnti) {
-            columns.extend(pick_rows(&right.batch, &rows.iter().map(|(_, right)| *right).collect())?);
+            columns.extend(right.pick(&rows.iter().map(|(_, right)| *right).collect())?);
         }
         batch(join.schema.inner(), columns, rows.len())
     }
@@ -73,7 +73,7 @@ impl Context<'_> {
         };
         // Counted first, so that a huge join is refused at once.
         let count = candidates().map(|(_, partners)| partners.len()).fold(0, usize::saturating_add);
-        self.spend(count.saturating_mul(PAIR_WORK))?;
+        self.budget.spend(count.saturating_mul(PAIR_WORK))?;
         let mut candidates = candidates().flat_map(|(row, partners)| partners.map(move |partner| (row, *partner)));
         let Some(filter) = &join.filter else { return limits::check_rows(count).map(|()| candidates.collect()) };
         let mut pairs = Vec::new();

@@ -12,7 +12,10 @@ use datafusion_expr::{ColumnarValue, Expr, ScalarFunctionArgs, ScalarUDF, Scalar
 use super::Rows;
 use crate::{
     Result,
-    sql::{limits, values::Value},
+    sql::{
+        limits,
+        values::{Value, size},
+    },
 };
 
 type Body = dyn Fn(&[Expr], &Rows) -> Result<ArrayRef> + Send + Sync;
@@ -56,7 +59,12 @@ impl Kernel {
     /// Apart from `by_row`, so that this is compiled once and not for every function.
     fn shared_by_row(name: &str, returns: DataType, sees_nulls: bool, function: Box<RowBody>) -> Self {
         Self::new(name, &returns.clone(), move |arguments, rows| {
-            let arrays = arguments.iter().map(|argument| rows.evaluate(argument)).collect::<Result<Vec<_>>>()?;
+            let (mut held, mut arrays) = (rows.context.budget.hold(0)?, Vec::new());
+            for argument in arguments {
+                let array = rows.evaluate(argument)?;
+                held.add(size::of(&array).saturating_add(size::unpacked(&array)))?;
+                arrays.push(array);
+            }
             let columns = arrays.iter().map(|array| Value::read(array)).collect::<Result<Vec<_>>>()?;
             let types: Vec<_> = arrays.iter().map(|array| array.data_type()).collect();
             let mut row = Row { values: Vec::new(), types: &types, returns: &returns };

@@ -10,8 +10,14 @@ use arrow::{
 };
 use datafusion_expr::{Sort, SortExpr};
 
-use super::{Context, batch, pick_rows};
-use crate::{Result, sql::values::normal_float};
+use super::{Context, batch};
+use crate::{
+    Result,
+    sql::{
+        limits,
+        values::{normal_float, size},
+    },
+};
 
 /// The values in a form that Arrow's comparisons order as Spark does.
 pub fn comparable(array: &ArrayRef) -> Result<ArrayRef> {
@@ -37,6 +43,9 @@ pub fn encode(columns: &[ArrayRef], orders: &[SortOptions], rows: usize) -> Resu
     if columns.is_empty() {
         return Ok(BinaryArray::from_iter_values(std::iter::repeat_n([], rows)));
     }
+    // A key spends several bytes on each element of an array, however small.
+    let nested = columns.iter().filter(|column| column.data_type().is_nested());
+    limits::check_held_bytes(nested.map(|column| size::unpacked(column)).fold(0, usize::saturating_add))?;
     let fields = columns.iter().enumerate().map(|(at, column)| {
         SortField::new_with_options(column.data_type().clone(), orders.get(at).copied().unwrap_or_default())
     });
@@ -63,13 +72,13 @@ pub fn groups(keys: &BinaryArray) -> (Vec<usize>, Vec<u32>) {
 impl Context<'_> {
     /// Rows that tie keep their order.
     pub(super) fn sort(self, sort: &Sort) -> Result<RecordBatch> {
-        let rows = self.on(&self.run(&sort.input)?);
+        let (rows, _held) = self.input(&sort.input)?;
         let orders: Vec<_> = sort.expr.iter().map(order).collect();
         let keys = encode(&rows.columns(sort.expr.iter().map(|key| &key.expr))?, &orders, rows.count())?;
         let mut positions: Vec<u32> = (0..rows.count() as u32).collect();
         positions.sort_by_key(|row| keys.value(*row as usize));
         positions.truncate(sort.fetch.unwrap_or(usize::MAX));
         let positions = UInt32Array::from(positions);
-        batch(rows.batch.schema_ref(), pick_rows(&rows.batch, &positions)?, positions.len())
+        batch(rows.batch.schema_ref(), rows.pick(&positions)?, positions.len())
     }
 }

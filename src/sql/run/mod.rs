@@ -5,6 +5,7 @@
 
 mod aggregate;
 mod bounds;
+mod budget;
 mod compiled;
 mod evaluate;
 mod join;
@@ -13,7 +14,7 @@ mod keys;
 mod scan;
 mod window;
 
-use std::{cell::Cell, sync::Arc};
+use std::sync::Arc;
 
 use arrow::{
     array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchOptions, UInt32Array},
@@ -28,6 +29,7 @@ use datafusion_optimizer::{
     push_down_filter::PushDownFilter, push_down_limit::PushDownLimit,
 };
 
+use self::budget::{Budget, Held, batch_size};
 pub use self::{
     bounds::SEALED,
     compiled::{Compiled, Slot},
@@ -35,7 +37,7 @@ pub use self::{
     kernel::{Kernel, Row},
     scan::{METADATA, Table},
 };
-use super::limits;
+use super::{limits, values::size};
 use crate::{Error, Result};
 
 /// How many rows an expression works on at a time.
@@ -65,31 +67,46 @@ pub fn optimize(plan: LogicalPlan) -> Result<LogicalPlan> {
 }
 
 pub fn run(plan: LogicalPlan) -> Result<RecordBatch> {
-    Context { outer: &[], work: &Cell::new(0) }.run(&optimize(plan)?)
+    Context { outer: &[], budget: &Budget::default() }.run(&optimize(plan)?)
 }
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     /// For a correlated subquery, the outer row's values.
     pub outer: &'a [(String, ArrayRef)],
-    pub work: &'a Cell<usize>,
+    pub budget: &'a Budget,
 }
 
 impl<'a> Context<'a> {
     pub fn run(self, plan: &LogicalPlan) -> Result<RecordBatch> {
         let rows = self.step(plan)?;
         limits::check_rows(rows.num_rows())?;
-        self.spend(rows.num_rows())?;
+        limits::check_step_bytes(batch_size(&rows))?;
+        self.budget.spend(rows.num_rows())?;
         Ok(rows)
-    }
-
-    pub fn spend(self, rows: usize) -> Result<()> {
-        self.work.set(self.work.get().saturating_add(rows));
-        limits::check(self.work.get(), limits::WORK, "rows of work in one query")
     }
 
     pub fn on(self, batch: &RecordBatch) -> Rows<'a> {
         Rows { batch: batch.clone(), context: self }
+    }
+
+    /// Runs the plan below a step. Its rows count as held until the step is done.
+    fn input(self, plan: &LogicalPlan) -> Result<(Rows<'a>, Held<'a>)> {
+        let rows = self.run(plan)?;
+        Ok((self.on(&rows), self.budget.hold(batch_size(&rows))?))
+    }
+
+    /// Puts batches end to end, and stops as soon as they are too much.
+    fn gather(self, schema: &SchemaRef, parts: impl Iterator<Item = Result<RecordBatch>>) -> Result<RecordBatch> {
+        let (mut batches, mut rows, mut held) = (Vec::new(), 0, self.budget.hold(0)?);
+        for part in parts {
+            let part = part.and_then(|part| batch(schema, part.columns().to_vec(), part.num_rows()))?;
+            rows += part.num_rows();
+            limits::check_rows(rows)?;
+            held.add_to_step(batch_size(&part))?;
+            batches.push(part);
+        }
+        Ok(concat_batches(schema, &batches)?)
     }
 
     fn step(self, plan: &LogicalPlan) -> Result<RecordBatch> {
@@ -97,7 +114,7 @@ impl<'a> Context<'a> {
         match plan {
             LogicalPlan::EmptyRelation(empty) if empty.produce_one_row => batch(schema, Vec::new(), 1),
             LogicalPlan::EmptyRelation(_) => Ok(RecordBatch::new_empty(schema.clone())),
-            LogicalPlan::TableScan(scan) => scan::read(scan, !self.outer.is_empty()),
+            LogicalPlan::TableScan(scan) => self.scan(scan),
             LogicalPlan::Projection(projection) => self.project(&projection.input, &projection.expr, schema),
             LogicalPlan::Filter(filter) => self.filter(&filter.input, &filter.predicate),
             LogicalPlan::Join(join) => self.join(join),
@@ -105,14 +122,14 @@ impl<'a> Context<'a> {
             LogicalPlan::Window(window) => self.window(window),
             LogicalPlan::Sort(sort) => self.sort(sort),
             LogicalPlan::Limit(limit) => self.limit(limit),
-            LogicalPlan::Union(union) => gather(schema, union.inputs.iter().map(|input| self.run(input))),
+            LogicalPlan::Union(union) => self.gather(schema, union.inputs.iter().map(|input| self.run(input))),
             LogicalPlan::Unnest(unnest) => self.unnest(unnest),
             _ => Err(Error::internal("a plan has a step that the binder never makes")),
         }
     }
 
     fn project(self, input: &LogicalPlan, exprs: &[Expr], schema: &SchemaRef) -> Result<RecordBatch> {
-        let rows = self.on(&self.run(input)?);
+        let (rows, _held) = self.input(input)?;
         let columns = rows.columns(exprs)?;
         batch(schema, columns, rows.count())
     }
@@ -121,7 +138,7 @@ impl<'a> Context<'a> {
         if condition.as_literal().is_some_and(|truth| *truth != true.into()) {
             return Ok(RecordBatch::new_empty(input.schema().inner().clone()));
         }
-        let rows = self.on(&self.run(input)?);
+        let (rows, _held) = self.input(input)?;
         Ok(filter_record_batch(&rows.batch, rows.column(condition)?.as_boolean())?)
     }
 
@@ -155,7 +172,7 @@ impl<'a> Context<'a> {
         let columns = input.columns().iter().enumerate();
         let columns = columns
             .map(|(at, column)| if at == position { pick(lists.values(), &elements) } else { pick(column, &parents) });
-        batch(unnest.schema.inner(), columns.collect::<Result<_>>()?, parents.len())
+        batch(unnest.schema.inner(), self.budget.collect(columns)?, parents.len())
     }
 }
 
@@ -167,46 +184,17 @@ pub fn batch(schema: &SchemaRef, columns: Vec<ArrayRef>, rows: usize) -> Result<
     Ok(RecordBatch::try_new_with_options(schema.clone(), columns.collect::<Result<_, _>>()?, &options)?)
 }
 
-/// Puts batches end to end, and stops as soon as they are too much.
-fn gather(schema: &SchemaRef, parts: impl Iterator<Item = Result<RecordBatch>>) -> Result<RecordBatch> {
-    let (mut batches, mut rows, mut bytes) = (Vec::new(), 0, 0);
-    for part in parts {
-        let part = part?;
-        rows += part.num_rows();
-        bytes += part.columns().iter().map(size).sum::<usize>();
-        limits::check_rows(rows).and(limits::check_step_bytes(bytes))?;
-        batches.push(batch(schema, part.columns().to_vec(), part.num_rows())?);
-    }
-    Ok(concat_batches(schema, &batches)?)
-}
-
-fn size(array: &ArrayRef) -> usize {
-    array.to_data().get_slice_memory_size().unwrap_or_else(|_| array.get_buffer_memory_size())
-}
-
 /// The values at these positions, unless repeating them would take too much memory.
 pub fn pick(array: &ArrayRef, positions: &UInt32Array) -> Result<ArrayRef> {
-    let bytes = match array.as_string_opt::<i32>() {
-        Some(strings) => {
-            positions.iter().flatten().map(|at| strings.value(at as usize).len()).fold(0, usize::saturating_add)
+    let null = size::of_null(array.data_type());
+    if array.data_type().is_primitive() {
+        limits::check_step_bytes(null.saturating_mul(positions.len()))?;
+    } else {
+        let mut bytes = 0_usize;
+        for position in positions {
+            bytes = bytes.saturating_add(position.map_or(null, |row| size::of_row(array, row as usize)));
+            limits::check_step_bytes(bytes)?;
         }
-        None => (size(array) / array.len().max(1)).saturating_mul(positions.len()),
-    };
-    limits::check_step_bytes(bytes)?;
+    }
     Ok(take(array, positions, None)?)
-}
-
-pub fn pick_rows(rows: &RecordBatch, positions: &UInt32Array) -> Result<Vec<ArrayRef>> {
-    within_limit(rows.columns().iter().map(|column| pick(column, positions).map(|picked| (size(&picked), picked))))
-}
-
-/// Collects arrays, each with the bytes that it adds, until they are too much.
-fn within_limit(arrays: impl Iterator<Item = Result<(usize, ArrayRef)>>) -> Result<Vec<ArrayRef>> {
-    let mut bytes = 0;
-    let checked = arrays.map(|array| {
-        let (added, array) = array?;
-        bytes += added;
-        limits::check_step_bytes(bytes).map(|()| array)
-    });
-    checked.collect()
 }

@@ -6,7 +6,7 @@ use arrow::{array::RecordBatch, datatypes::SchemaRef};
 use datafusion_common::DataFusionError;
 use datafusion_expr::{Expr, Operator, TableProviderFilterPushDown, TableScan, TableSource, binary_expr};
 
-use super::{Compiled, Slot, compiled::names_in, gather};
+use super::{Compiled, Context, Slot, batch_size, compiled::names_in};
 use crate::{
     Error, Result,
     delta::expression::ExpressionRef,
@@ -58,15 +58,21 @@ impl TableSource for Table {
     }
 }
 
-pub fn read(scan: &TableScan, is_repeated: bool) -> Result<RecordBatch> {
-    let table = Table::of(scan)?;
-    if let Some(rows) = table.kept.get() {
-        return Ok(rows.clone());
+impl Context<'_> {
+    pub(super) fn scan(self, scan: &TableScan) -> Result<RecordBatch> {
+        let table = Table::of(scan)?;
+        if let Some(rows) = table.kept.get() {
+            return Ok(rows.clone());
+        }
+        let columns = scan.projection.clone().unwrap_or_else(|| (0..table.schema.fields().len()).collect());
+        let filter = balance(scan.filters.clone(), |left, right| binary_expr(left, Operator::And, right));
+        let filter = filter.map(|filter| Arc::new(Compiled::new(filter, &table.slots())) as ExpressionRef);
+        let batches = table.source.scan(&columns, filter, scan.fetch)?;
+        let rows = self.gather(scan.projected_schema.inner(), batches.into_iter().map(Ok))?;
+        if self.outer.is_empty() {
+            return Ok(rows);
+        }
+        self.budget.keep(batch_size(&rows))?;
+        Ok(table.kept.get_or_init(|| rows).clone())
     }
-    let columns = scan.projection.clone().unwrap_or_else(|| (0..table.schema.fields().len()).collect());
-    let filter = balance(scan.filters.clone(), |left, right| binary_expr(left, Operator::And, right));
-    let filter = filter.map(|filter| Arc::new(Compiled::new(filter, &table.slots())) as ExpressionRef);
-    let batches = table.source.scan(&columns, filter, scan.fetch)?;
-    let rows = gather(scan.projected_schema.inner(), batches.into_iter().map(Ok))?;
-    Ok(if is_repeated { table.kept.get_or_init(|| rows).clone() } else { rows })
 }

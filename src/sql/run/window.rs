@@ -3,25 +3,29 @@
 use std::sync::Arc;
 
 use arrow::{
-    array::{ArrayRef, Int64Array, RecordBatch, UInt32Array},
+    array::{Array, ArrayRef, Int64Array, RecordBatch, UInt32Array},
     compute::{SortOptions, concat},
 };
-use datafusion_common::DataFusionError;
+use datafusion_common::{DataFusionError, ScalarValue};
 use datafusion_expr::{Expr, Window, WindowFrame, WindowFrameBound, WindowFrameUnits, expr::WindowFunction};
 use datafusion_physical_expr::{PhysicalSortExpr, expressions::lit};
 use datafusion_physical_plan::windows::create_window_expr;
 
-use super::{Context, Rows, aggregate::describe, batch, keys, pick, pick_rows};
-use crate::{Error, Result};
+use super::{CHUNK, Context, Rows, aggregate::describe, batch, keys, pick};
+use crate::{
+    Error, Result,
+    sql::{limits, values::size},
+};
 
 impl Context<'_> {
     /// As in Spark, rows come out in the order of the last window.
     pub(super) fn window(self, window: &Window) -> Result<RecordBatch> {
-        let rows = self.on(&self.run(&window.input)?);
+        let (rows, _held) = self.input(&window.input)?;
         if rows.count() == 0 {
             return Ok(RecordBatch::new_empty(window.schema.inner().clone()));
         }
         let (mut results, mut order) = (Vec::new(), Vec::from_iter(0..rows.count() as u32));
+        let mut held = self.budget.hold(0)?;
         for expr in &window.window_expr {
             let Expr::WindowFunction(function) = expr.clone().unalias() else {
                 return Err(Error::internal("a window is not a function"));
@@ -29,10 +33,10 @@ impl Context<'_> {
             let sorted = evaluate(&function, &rows, &mut order)?;
             let mut places = Vec::from_iter(0..rows.count() as u32);
             places.sort_unstable_by_key(|place| order.get(*place as usize));
-            results.push(pick(&sorted, &places.into())?);
+            results.push(held.part_of_step(pick(&sorted, &places.into())?)?);
         }
         let order = UInt32Array::from(order);
-        let mut columns = pick_rows(&rows.batch, &order)?;
+        let mut columns = rows.pick(&order)?;
         for result in &results {
             columns.push(pick(result, &order)?);
         }
@@ -80,21 +84,59 @@ fn evaluate(WindowFunction { fun, params }: &WindowFunction, rows: &Rows, order:
         None,
     )?;
 
-    let (sorted, mut start, mut parts) = (batch(&schema, arrays, rows.count())?, 0, Vec::new());
+    let (sorted, mut start) = (batch(&schema, arrays, rows.count())?, 0);
+    let (mut held, mut chunks, mut parts) = (rows.context.budget.hold(0)?, Vec::new(), Vec::new());
     for partition in order.chunk_by(|a, b| partitions.value(*a as usize) == partitions.value(*b as usize)) {
-        if function.field()?.data_type().is_nested() {
-            // Each row may get a copy of its whole partition.
-            rows.context.spend(partition.len().saturating_mul(partition.len()).saturating_mul(8))?;
+        let partition = sorted.slice(start, partition.len());
+        if let Some(values) = partition.columns().first() {
+            check_copies(fun.name(), &params.window_frame, values, rows.context)?;
         }
-        parts.push(function.evaluate(&sorted.slice(start, partition.len())).map_err(|error| match error {
+        parts.push(held.part_of_step(function.evaluate(&partition).map_err(|error| match error {
             DataFusionError::NotImplemented(_) => {
                 Error::unsupported(format!("{} over a frame whose start moves", fun.name()))
             }
             other => other.into(),
-        })?);
-        start += partition.len();
+        })?)?);
+        start += partition.num_rows();
+        // Millions of tiny arrays would take far more than their values.
+        if parts.len() == CHUNK || start == rows.count() {
+            chunks.push(end_to_end(&std::mem::take(&mut parts))?);
+        }
     }
-    Ok(concat(&parts.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
+    end_to_end(&chunks)
+}
+
+fn end_to_end(arrays: &[ArrayRef]) -> Result<ArrayRef> {
+    Ok(concat(&arrays.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
+}
+
+/// Each row of a partition may get a copy of its longest value, or of its whole frame.
+fn check_copies(function: &str, frame: &WindowFrame, values: &ArrayRef, context: Context) -> Result<()> {
+    let rows = values.len();
+    let bytes = match function {
+        "array_agg" => {
+            let width = frame_rows(frame).unwrap_or(rows).min(rows);
+            context.budget.spend(rows.saturating_mul(width))?;
+            size::of(values).saturating_mul(width)
+        }
+        "count" | "lag" | "lead" => return Ok(()),
+        _ if values.data_type().is_primitive() => return Ok(()),
+        _ => (0..rows).map(|row| size::of_row(values, row)).max().unwrap_or(0).saturating_mul(rows),
+    };
+    limits::check_step_bytes(bytes)?;
+    context.budget.hold(size::of_lone_values(rows, values.data_type())?.saturating_mul(2)).map(drop)
+}
+
+/// The most rows that a frame can have, if it says.
+fn frame_rows(frame: &WindowFrame) -> Option<usize> {
+    let reach = |bound: &WindowFrameBound| match bound {
+        _ if frame.units != WindowFrameUnits::Rows => None,
+        WindowFrameBound::CurrentRow => Some(0),
+        WindowFrameBound::Preceding(ScalarValue::UInt64(rows))
+        | WindowFrameBound::Following(ScalarValue::UInt64(rows)) => *rows,
+        _ => None,
+    };
+    usize::try_from(reach(&frame.start_bound)? + reach(&frame.end_bound)? + 1).ok()
 }
 
 fn measures_key(frame: &WindowFrame) -> bool {

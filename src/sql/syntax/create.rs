@@ -5,7 +5,10 @@ use sqlparser::tokenizer::Token;
 use super::{commands::DATABASE, reader::Reader};
 use crate::{
     Error, Result,
-    sql::statement::{Content, CreateTable, IfExists, Statement},
+    sql::{
+        limits,
+        statement::{Content, CreateTable, IfExists, Statement},
+    },
 };
 
 const TABLE_CLAUSES: [&str; 7] =
@@ -108,6 +111,7 @@ impl Reader<'_, '_> {
             })?;
         }
         self.table_clauses(&mut table)?;
+        limits::check(table.columns.len(), limits::COLUMNS, "columns in a new table")?;
         if table.content == Content::Empty && (self.take("AS") || self.at_query(0)) {
             table.content = Content::Query(self.query()?);
         }

@@ -56,7 +56,8 @@ impl Spark {
     }
 
     pub fn parser(&self, tokens: Vec<TokenWithSpan>) -> Parser<'_> {
-        Parser::new(self).with_recursion_limit(2 * limits::QUERY_NESTING).with_tokens_with_locations(tokens)
+        // sqlparser counts two for each level: the query, and its table or expression.
+        Parser::new(self).with_recursion_limit(2 * limits::SUBQUERY_NESTING).with_tokens_with_locations(tokens)
     }
 
     pub fn text(&self, span: Span) -> &str {
@@ -94,7 +95,7 @@ impl Spark {
             return failure;
         }
         let ParserError::ParserError(message) = error else {
-            return Error::limit(format!("The lab allows at most {} levels of queries.", limits::QUERY_NESTING));
+            return limits::exceeded(format!("{} levels of queries in brackets", limits::SUBQUERY_NESTING));
         };
         let offset = message.rsplit_once("Column: ").and_then(|(_, column)| column.parse::<usize>().ok());
         let spans = (0..).map(|index| parser.token_at(index)).take_while(|token| token.token != Token::EOF);

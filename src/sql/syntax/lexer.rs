@@ -58,6 +58,9 @@ pub fn tokens(text: &str) -> Result<Vec<TokenWithSpan>> {
             match token {
                 Token::LParen | Token::LBracket => depth += 1,
                 Token::RParen | Token::RBracket => depth = depth.saturating_sub(1),
+                Token::Word(_) => {
+                    limits::check_bytes(length, limits::NAME_BYTES, "in one name").map_err(|error| error.at(span))?;
+                }
                 _ => {}
             }
             limits::check_nesting(depth).map_err(|error| error.at(span))?;

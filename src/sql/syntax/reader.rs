@@ -1,5 +1,7 @@
 //! A cursor over tokens, which fails with Spark's error classes.
 
+use std::collections::HashSet;
+
 use sqlparser::{ast::Ident, parser::Parser, tokenizer::Token};
 
 use super::{dialect::Spark, tree};
@@ -229,19 +231,17 @@ impl Reader<'_, '_> {
     }
 
     pub fn properties(&mut self) -> Result<Properties> {
-        let mut properties = Properties::new();
+        let mut keys = HashSet::new();
         self.bracketed_list(|reader| {
             let span = reader.span();
             let key = reader.property_key()?;
             reader.eat(Token::Eq);
             let value = reader.property_value(&key)?;
-            if properties.iter().any(|(earlier, _)| *earlier == key) {
+            if !keys.insert(key.clone()) {
                 return Err(Error::new("DUPLICATE_KEY", format!("The key `{key}` is given twice.")).at(span));
             }
-            properties.push((key, value));
-            Ok(())
-        })?;
-        Ok(properties)
+            Ok((key, value))
+        })
     }
 
     fn property_value(&mut self, key: &str) -> Result<String> {

@@ -9,9 +9,10 @@ use super::{
     Value,
     calendar::{self, DAY, SECOND},
     number::{self, Exact, Rounding},
+    size,
     types::{self, DAYS, YEAR_MONTH, entry_types, is_datetime, is_interval, sql_name},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, sql::limits};
 
 /// Structs are matched by position.
 pub fn cast(values: &ArrayRef, to: &DataType) -> Result<ArrayRef> {
@@ -21,6 +22,7 @@ pub fn cast(values: &ArrayRef, to: &DataType) -> Result<ArrayRef> {
     let from = types::canonical(values.data_type());
     check(&from, to)?;
     if from == Null {
+        limits::check_held_bytes(values.len().saturating_mul(size::of_null(to)))?;
         return Ok(new_null_array(to, values.len()));
     }
     let values = arrow::compute::cast(values, &from)?;

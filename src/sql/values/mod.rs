@@ -4,6 +4,7 @@ pub mod calendar;
 pub mod cast;
 pub mod interval;
 pub mod number;
+pub mod size;
 pub mod types;
 mod value;
 

@@ -14,9 +14,10 @@ use arrow::{
 
 use super::{
     calendar::SECOND,
+    size,
     types::{DAY_TIME, DAYS, YEAR_MONTH},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, sql::limits};
 
 /// A value without its type, which the binder knows. So an accessor of the wrong kind just gives a blank.
 #[derive(Clone, Debug, Default)]
@@ -86,6 +87,9 @@ impl Value {
         fn all<T: ArrowPrimitiveType>(array: &dyn Array, wrap: fn(T::Native) -> Value) -> Vec<Value> {
             array.as_primitive::<T>().iter().map(|value| value.map_or(Value::Null, wrap)).collect()
         }
+        if array.data_type().is_nested() {
+            limits::check_held_bytes(size::unpacked(array))?;
+        }
         Ok(match array.data_type() {
             DataType::Null => vec![Self::Null; array.len()],
             DataType::Boolean => array.as_boolean().iter().map(Self::from).collect(),
@@ -145,6 +149,7 @@ impl Value {
                 values.iter().map(|value| (!value.is_null()).then(|| unwrap(value))).collect();
             Arc::new(array.with_data_type(data_type.clone()))
         }
+        limits::check_held_bytes(values.len().saturating_mul(size::of_null(data_type)))?;
         let present = || values.iter().map(|value| Some(*value).filter(|value| !value.is_null()));
         let nulls = || Some(present().map(|value| value.is_some()).collect::<NullBuffer>());
         let offsets = || OffsetBuffer::from_lengths(values.iter().map(|value| value.list().len()));

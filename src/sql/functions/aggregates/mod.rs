@@ -156,6 +156,7 @@ impl Builder<'_> {
     /// Every reduction skips nulls, so a `FILTER` need only turn the other rows' values into those.
     fn reduce(&mut self, function: Arc<AggregateUDF>, mut arguments: Vec<Typed>, returns: DataType) -> Result<Typed> {
         if let Some(condition) = &self.call.filter {
+            condition.check_copies(arguments.len())?;
             let filtered = arguments.into_iter().map(|argument| call("case when", vec![condition.clone(), argument]));
             arguments = filtered.collect::<Result<_>>()?;
         }
