@@ -123,3 +123,19 @@ SELECT coalesce(region, 0) FROM sales
 SELECT CASE WHEN id = 1 THEN 'one' ELSE id END FROM sales WHERE id > 1
 SELECT nullif(price, 1.5), price * 2L, price + 1Y, greatest(price, amount), if(id = 1, price, 0), price / 100 FROM sales WHERE id < 3
 SELECT split(s, ' ')[0], regexp_replace(s, '\\s+', '_'), regexp_extract('k=a/part-1.parquet', '([^/]+)$', 1), element_at(split('/a/b', '/'), -1), 'a.b' RLIKE '\\.', split('a|b', '\\|'), split('ab', '|') FROM kinds
+SELECT sum(id) OVER (ORDER BY id ROWS 1.5 PRECEDING) FROM sales
+SELECT sum(id) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND 18446744073709551615 FOLLOWING) FROM sales
+SELECT sum(id) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND 2147483647 FOLLOWING) AS s FROM sales
+SELECT sum(id) OVER (ORDER BY id RANGE BETWEEN 9223372036854775807 PRECEDING AND 9223372036854775807 FOLLOWING) AS s FROM range(3)
+SELECT lag(amount, 2147483647) IGNORE NULLS OVER (ORDER BY id) AS s, lead(amount, 2147483647) OVER (ORDER BY id) AS t FROM sales
+SELECT nth_value(amount, 2147483647) OVER (ORDER BY id) AS s, ntile(2147483647) OVER (ORDER BY id) AS t FROM sales
+SELECT 1::varchar
+SELECT 'abcdef'::varchar(3) AS s
+SELECT region, first(amount), last(amount), first(amount, true), last(amount) IGNORE NULLS FROM sales GROUP BY region ORDER BY 1
+SELECT first(id), last(id) FROM sales WHERE id > 9
+SELECT sort_array(array(map(1, 1)))
+SELECT array_max(array(map(1, 1)))
+SELECT percentile(id, NULL) FROM sales
+SELECT sum(id) OVER (w ORDER BY id) AS s FROM sales WINDOW w AS (PARTITION BY region)
+SELECT lag(id) OVER (ORDER BY id ROWS 1 PRECEDING) FROM sales
+SELECT format_string('%.3f|%5s|%-5d|', 1.5D, 'a', 3) AS s

@@ -56,7 +56,9 @@ impl Binder<'_> {
     }
 
     fn over_window(&mut self, name: &str, function: &ast::Function, over: &ast::WindowType) -> Result<Typed> {
-        let mut window = self.specification(&self.definition(over)?)?;
+        let definition = self.definition(over)?;
+        let mut window = self.specification(&definition)?;
+        let written_frame = definition.window_frame.is_some().then(|| window.frame_text.clone());
         let value = if FUNCTIONS.contains(&name) {
             let arguments = self.arguments(tree::arguments(function))?;
             self.positional(name, arguments, function.null_treatment.is_some(), &mut window)?
@@ -76,6 +78,13 @@ impl Binder<'_> {
                 format!("{name} is neither an aggregate nor a window function."),
             ));
         };
+        if written_frame.is_some_and(|written| written != window.frame_text) {
+            return Err(Error::new(
+                "LAB_WINDOW_FRAME_NOT_ALLOWED",
+                format!("{name} has a frame of its own, and takes no other."),
+            )
+            .help("Leave out ROWS or RANGE."));
+        }
         let name = format!("{} OVER ({}{})", value.name, window.keys_text, window.frame_text);
         Ok(value.named(name))
     }
@@ -182,8 +191,23 @@ impl Binder<'_> {
     fn definition(&self, over: &ast::WindowType) -> Result<ast::WindowSpec> {
         let mut name = match over {
             ast::WindowType::WindowSpec(spec @ ast::WindowSpec { window_name: None, .. }) => return Ok(spec.clone()),
-            ast::WindowType::WindowSpec(ast::WindowSpec { window_name: Some(name), .. })
-            | ast::WindowType::NamedWindow(name) => name,
+            ast::WindowType::WindowSpec(ast::WindowSpec {
+                window_name: Some(name),
+                partition_by,
+                order_by,
+                window_frame,
+            }) => {
+                if !partition_by.is_empty() || !order_by.is_empty() || window_frame.is_some() {
+                    return Err(Error::new(
+                        "PARSE_SYNTAX_ERROR",
+                        "In Spark, OVER cannot add clauses to a named window.",
+                    )
+                    .help("Write the whole window out.")
+                    .at(tree::span(name.span)));
+                }
+                name
+            }
+            ast::WindowType::NamedWindow(name) => name,
         };
         for _ in &self.frame.named_windows {
             match self
@@ -248,6 +272,10 @@ impl Binder<'_> {
                 Preceding(Some(offset)) | Following(Some(offset)) => Some(self.expression(offset)?),
                 _ => None,
             });
+        }
+        if is_rows && offsets.iter().flatten().any(|offset| offset.data_type != DataType::Int32) {
+            let class = "DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE";
+            return Err(Error::new(class, "A ROWS frame counts its rows with an INT."));
         }
         let measure = if is_rows { DataType::UInt64 } else { measure_range(keys, &mut offsets)? };
         let mut bounds = [start, end].into_iter().zip(offsets).map(|(bound, offset)| {

@@ -63,24 +63,28 @@ pub const FUNCTIONS: &[Function] = &[
             Ok(membership(shared(row, true).any(|item| !item.is_null()), has_null))
         })
     }),
-    custom("array_min", &[Array], |call| to_element(call, |row| Ok(present(row.list(0)).min().into()))),
-    custom("array_max", &[Array], |call| to_element(call, |row| Ok(present(row.list(0)).max().into()))),
+    custom("array_min", &[Array], |call| extreme(call, |row| Ok(present(row.list(0)).min().into()))),
+    custom("array_max", &[Array], |call| extreme(call, |row| Ok(present(row.list(0)).max().into()))),
     custom("flatten", &[Array], |call| match element_type(&element(&call)) {
         Some(_) => {
             to_element(call, |row| Ok((!row.list(0).contains(&Value::Null)).then(|| flatten(row.list(0))).into()))
         }
         None => Err(call.wrong_type(0, "an ARRAY of arrays")),
     }),
-    by_row("sort_array", &[Array, Bool], Any, |row| {
-        let mut items = row.list(0).to_vec();
-        items.sort_by(|left, right| if row.value(1).is_true() { left.cmp(right) } else { right.cmp(left) });
-        Ok(Value::List(items))
+    custom("sort_array", &[Array, Bool], |call| {
+        sorted(call, |row| {
+            let mut items = row.list(0).to_vec();
+            items.sort_by(|left, right| if row.value(1).is_true() { left.cmp(right) } else { right.cmp(left) });
+            Ok(Value::List(items))
+        })
     })
     .defaults(&["true"]),
-    by_row("array_sort", &[Array], Any, |row| {
-        let mut items = row.list(0).to_vec();
-        items.sort_by(|left, right| (left.is_null(), left).cmp(&(right.is_null(), right)));
-        Ok(Value::List(items))
+    custom("array_sort", &[Array], |call| {
+        sorted(call, |row| {
+            let mut items = row.list(0).to_vec();
+            items.sort_by(|left, right| (left.is_null(), left).cmp(&(right.is_null(), right)));
+            Ok(Value::List(items))
+        })
     }),
     by_row("array_join", &[Texts, Text, Text], Text, |row| {
         let items = row.list(0).iter().map(|item| if item.is_null() { row.value(2) } else { item });
@@ -147,6 +151,17 @@ fn insert_at(row: &Row) -> Result<Value> {
     items.insert(before, row.value(1).clone());
     turn(&mut items);
     Ok(Value::List(items))
+}
+
+fn sorted(call: Call, body: Body) -> Result<Typed> {
+    let returns = call.data_type(0).clone();
+    check_order(&call.name, &returns)?;
+    call.by_row(returns, body)
+}
+
+fn extreme(call: Call, body: Body) -> Result<Typed> {
+    check_order(&call.name, call.data_type(0))?;
+    to_element(call, body)
 }
 
 fn to_element(call: Call, body: Body) -> Result<Typed> {

@@ -17,6 +17,9 @@ const IN_SPARK: &str = "aes_decrypt aes_encrypt bit_get bitmap_bit_position bitm
 const TAKE_A_LAMBDA: &str =
     "aggregate exists filter forall map_filter reduce transform transform_keys transform_values";
 
+/// Functions that the lab has, each with a number of arguments that only Spark's takes.
+pub const FORMS: [(&str, usize); 3] = [("levenshtein", 3), ("mode", 2), ("percentile", 3)];
+
 pub fn error(name: &str) -> Error {
     let is_among = |names: &str| names.split(' ').any(|known| known == name);
     if is_among(IN_SPARK) {

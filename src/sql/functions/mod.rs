@@ -59,6 +59,9 @@ pub fn names(values: &[Typed]) -> String {
 pub fn check_count(name: &str, given: usize, least: usize, most: usize) -> Result<()> {
     let wanted = match most {
         _ if (least..=most).contains(&given) => return Ok(()),
+        _ if missing::FORMS.contains(&(name, given)) => {
+            return Err(Error::unsupported(format!("{name} with {given} arguments")));
+        }
         usize::MAX => format!("at least {}", words::count(least, "argument")),
         _ if least == most => words::count(least, "argument"),
         _ => format!("{least} to {most} arguments"),

@@ -190,6 +190,7 @@ impl Reader<'_, '_> {
         } else {
             self.with_sqlparser("", |parser| parser.parse_query())?
         };
+        self.lacks("a query in brackets with ", &["SORT BY", "DISTRIBUTE BY", "CLUSTER BY"])?;
         Ok(self.dialect.written(tree, self.since(start)))
     }
 

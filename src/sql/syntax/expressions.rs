@@ -27,6 +27,9 @@ impl Reader<'_, '_> {
         }
         if self.take("GROUPING SETS") {
             return Ok(ast::Expr::GroupingSets(self.bracketed_list(|reader| {
+                if *reader.peek(1) == Token::LParen || reader.at("GROUPING SETS") {
+                    reader.lacks("GROUPING SETS that hold ", &["ROLLUP", "CUBE", "GROUPING SETS"])?;
+                }
                 if reader.parser.consume_tokens(&[Token::LParen, Token::RParen]) {
                     return Ok(Vec::new());
                 }

@@ -174,6 +174,9 @@ impl Reader<'_, '_> {
         };
         let mut ignore_nulls = self.take("IGNORE NULLS");
         self.require(Token::RParen)?;
+        if matches!(name.as_slice(), [only] if only.value.eq_ignore_ascii_case("TRANSFORM")) {
+            self.lacks("TRANSFORM with ", &["USING", "ROW FORMAT"])?;
+        }
         let mut function = tree::function(name, arguments, distinct);
         if self.take("WITHIN GROUP") {
             function.within_group =
@@ -262,6 +265,7 @@ impl Reader<'_, '_> {
         if !self.eat(Token::LParen) {
             return Ok(ast::WindowType::NamedWindow(self.ident()?));
         }
+        self.lacks("a window with ", &["DISTRIBUTE BY", "CLUSTER BY", "SORT BY"])?;
         let window = self.parser.parse_window_spec().map_err(|error| self.dialect.translate(error, self.parser))?;
         Ok(ast::WindowType::WindowSpec(window))
     }

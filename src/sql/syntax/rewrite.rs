@@ -59,7 +59,8 @@ impl Rewriter<'_> {
     }
 
     fn token(&mut self, token: &Token, [next, after_next]: [&Token; 2], span: Span) -> Result<()> {
-        if let Some(missing) = lacking(token, next, after_next) {
+        let is_from_first = self.tokens.first().is_some_and(|first| is_word(&first.token, "FROM"));
+        if let Some(missing) = lacking(token, next, after_next, is_from_first) {
             return Err(Error::unsupported(missing).at(span));
         }
         let Token::Word(word) = token else {
@@ -144,7 +145,7 @@ impl Rewriter<'_> {
 }
 
 /// Names the valid Spark that starts here, if the lab lacks it.
-fn lacking(token: &Token, next: &Token, after_next: &Token) -> Option<&'static str> {
+fn lacking(token: &Token, next: &Token, after_next: &Token, is_from_first: bool) -> Option<&'static str> {
     match (token, next) {
         (Token::VerticalBarRightAngleBracket, _) => Some("the pipe operator |>"),
         (Token::Word(_), Token::LParen) if is_word(token, "TABLESAMPLE") => Some("TABLESAMPLE"),
@@ -152,6 +153,9 @@ fn lacking(token: &Token, next: &Token, after_next: &Token) -> Option<&'static s
         (Token::Word(_), Token::LParen) if is_word(token, "IDENTIFIER") => Some("IDENTIFIER"),
         (Token::Word(_), Token::LParen) if is_word(token, "WITH") => Some("table options in WITH (…)"),
         _ if is_word(token, "UNPIVOT") && (*next == Token::LParen || is_word(after_next, "NULLS")) => Some("UNPIVOT"),
+        _ if is_word(token, "INSERT") && is_among(next, "INTO OVERWRITE") && is_from_first => {
+            Some("FROM before INSERT")
+        }
         _ if is_word(token, "WITH") && is_word(next, "RECURSIVE") => Some("WITH RECURSIVE"),
         _ => None,
     }

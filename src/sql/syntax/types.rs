@@ -33,7 +33,7 @@ impl Reader<'_, '_> {
             "ARRAY" => Err(incomplete("ARRAY<INT>")),
             "MAP" => Err(incomplete("MAP<STRING, INT>")),
             "STRUCT" => Err(incomplete("STRUCT<x: INT, y: STRING>")),
-            "INTERVAL" => Ok(self.interval_type()),
+            "INTERVAL" => self.interval_type(),
             _ => {
                 let has_sizes = *self.peek(0) == Token::LParen;
                 let sizes = if has_sizes { self.bracketed_list(|reader| reader.number("a size"))? } else { Vec::new() };
@@ -73,14 +73,16 @@ impl Reader<'_, '_> {
         Ok(DataType::Struct(fields.into()))
     }
 
-    fn interval_type(&mut self) -> DataType {
+    fn interval_type(&mut self) -> Result<DataType> {
         let units = ["YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"];
         let first = self.take_any(&units);
         let last = if self.take("TO") { self.take_any(&units) } else { first };
         match last {
-            Some("YEAR" | "MONTH") => YEAR_MONTH,
-            Some("DAY") => DAYS,
-            _ => DAY_TIME,
+            Some("MONTH") => Ok(YEAR_MONTH),
+            Some("DAY") => Ok(DAYS),
+            Some("SECOND") | None => Ok(DAY_TIME),
+            // A cast counts in the type's last unit, and the lab's types end in no other.
+            Some(unit) => Err(Error::unsupported(format!("an interval type that ends in {unit}"))),
         }
     }
 

@@ -68,6 +68,9 @@ pub fn exists(name: &str) -> bool {
 }
 
 pub fn build(call: Call, reduce: &mut dyn FnMut(Reduction) -> Result<Typed>) -> Result<Typed> {
+    if call.name == "mode" && !call.order.is_empty() {
+        return Err(Error::unsupported("mode with WITHIN GROUP"));
+    }
     let (least, most) = arity(&call.name).unwrap_or_default();
     check_count(&call.name, call.arguments.len(), least, most)?;
     let is_ordered = matches!(call.name.as_str(), "percentile_cont" | "percentile_disc" | "listagg" | "string_agg");

@@ -116,6 +116,9 @@ impl Builder<'_> {
         let is_many = asked.data_type.is_nested();
         let fractions = if is_many { asked } else { call("array", vec![asked])? }.cast(&array(Float64))?.value()?;
         let fractions = fractions.ok_or_else(|| mismatch("NON_FOLDABLE_INPUT", "A percentile must be a constant."))?;
+        if fractions.is_null() || (!is_many && fractions.item(0).is_null()) {
+            return Err(mismatch("UNEXPECTED_NULL", "A percentile cannot be null."));
+        }
         if fractions.list().iter().any(|fraction| !(0.0..=1.0).contains(&fraction.float())) {
             return Err(mismatch("VALUE_OUT_OF_RANGE", "A percentile must be between 0 and 1."));
         }
