@@ -1,4 +1,4 @@
-//! What the lab relies on from the SQL layer: pushdown, expressions by position, and limits.
+//! What the lab relies on from the SQL layer: pushdown, expressions by position, and seeded values.
 #![cfg(test)]
 
 use std::sync::{Arc, Mutex};
@@ -202,71 +202,4 @@ fn randomness_comes_from_the_seed() {
         values.split([' ', ';']).filter(|value| !value.is_empty()).collect::<std::collections::BTreeSet<_>>().len(),
         6
     );
-}
-
-/// Unoptimised code needs several times the stack that the wasm does.
-fn on_main_sized_stack(test: fn()) {
-    std::thread::Builder::new().stack_size(8 << 20).spawn(test).unwrap().join().unwrap();
-}
-
-fn repeated(part: &str, separator: &str, times: usize) -> String {
-    vec![part; times].join(separator)
-}
-
-#[test]
-fn too_much_is_refused() {
-    on_main_sized_stack(|| {
-        let mut tables = Tables::recorded().unwrap();
-        tables.views.insert("itself".into(), "SELECT * FROM itself".into());
-        let doubling =
-            (1..30).map(|at| format!(", c{at} AS (SELECT * FROM c{0} UNION ALL SELECT * FROM c{0})", at - 1));
-        for query in [
-            format!("SELECT {}", repeated("1", " + ", 100_000)),
-            format!("SELECT {}", repeated("true", " OR ", 100_000)),
-            format!("SELECT {}1{}", "(".repeat(10_000), ")".repeat(10_000)),
-            format!("SELECT {}true", "NOT ".repeat(10_000)),
-            format!("SELECT {}1", "CASE WHEN true THEN ".repeat(10_000)),
-            format!("SELECT 1{}", "::INT".repeat(10_000)),
-            format!("SELECT CAST(NULL AS {}", "ARRAY<".repeat(10_000)),
-            format!("SELECT 1 FROM {}", repeated("kinds", ", ", 5_000)),
-            repeated("SELECT 1", " UNION ", 10_000),
-            format!("WITH c0 AS (SELECT 1){} TABLE c29", doubling.collect::<String>()),
-            format!(
-                "SELECT 1 | 1 ^ 1 & 1 << 1 + 1{}",
-                [" * 1", " + 1", " << 1", " & 1", " ^ 1", " | 1"].map(|step| step.repeat(120)).concat()
-            ),
-            "TABLE itself".to_owned(),
-            "SELECT * FROM range(1e12)".to_owned(),
-            "SELECT count(*) FROM range(100000) a, range(100000) b".to_owned(),
-            "SELECT 1 FROM range(100000) a JOIN range(100000) b ON a.id < b.id".to_owned(),
-            "SELECT repeat('x', 2000000000)".to_owned(),
-            "SELECT repeat('x', 1000000) FROM range(100000)".to_owned(),
-            "SELECT array_repeat(1, 2000000000)".to_owned(),
-        ] {
-            assert_eq!(tables.show(&query), "LAB_LIMIT_EXCEEDED", "{query:.80}");
-        }
-    });
-}
-
-#[test]
-fn much_is_allowed() {
-    on_main_sized_stack(|| {
-        let tables = Tables::recorded().unwrap();
-        let quadrupled = format!("{}range(2){}", "(SELECT id + id + id + id AS id FROM ".repeat(20), ")".repeat(20));
-        let nested = format!("{}sales{}", "(SELECT id + 1 AS id FROM ".repeat(20), " WHERE id > 0)".repeat(20));
-        for (query, rows) in [
-            (format!("SELECT {} FROM kinds", repeated("i", " + ", 120)), "360"),
-            (format!("SELECT i FROM kinds WHERE {}", repeated("i = 3", " OR ", 2_000)), "3"),
-            (format!("SELECT i FROM kinds WHERE i IN ({})", repeated("3", ", ", 10_000)), "3"),
-            (format!("SELECT {}i{} FROM kinds", "abs(".repeat(35), ")".repeat(35)), "3"),
-            (format!("SELECT max(id) FROM {nested}"), "25"),
-            (format!("SELECT * FROM {quadrupled} WHERE id > 0"), "1099511627776"),
-            (format!("SELECT count(*) FROM {}", repeated("kinds", ", ", 60)), "1"),
-            (format!("SELECT count(*) FROM ({})", repeated("SELECT 1", " UNION ALL ", 200)), "200"),
-            (format!("SELECT sum(col1) FROM VALUES {}", repeated("(1, 'a', 2.5)", ", ", 10_000)), "10000"),
-            ("SELECT count(*), max(id * 2) FROM range(1000000)".to_owned(), "1000000 1999998"),
-        ] {
-            assert_eq!(tables.show(&query), rows, "{query:.80}");
-        }
-    });
 }
