@@ -90,3 +90,23 @@ fn a_fault_in_one_value_is_named() {
     let (mut lab, statements) = upload("f.csv", "a,b\n1,\"x\n2,y\n");
     assert!(attempt(&mut lab, &statements[0]).result.unwrap_err().message.contains("line 2 opens a quote"));
 }
+
+#[test]
+fn a_row_that_may_not_be_data_is_read_and_its_line_is_named() {
+    let (header, rows) = ("item,qty,price\n", "tea,1,2.5\nmug,4,0.1\npot,2,0.2\n");
+    let cases = [
+        (format!("{header}{rows}\nTotal:,7,2.8\n"), "Line 6 of /uploads/f.csv looks like a total"),
+        (format!("{header}{rows},7,2.8\n"), "Line 5 of /uploads/f.csv looks like a total"),
+        (format!("{header},pcs,EUR\n{rows}"), "Line 2 of /uploads/f.csv looks like a second header or a row of units"),
+        (format!("Goods,Figures,\n{header}{rows}"), "Line 2 of /uploads/f.csv looks like a second header"),
+        (format!("{header}{rows}{header}"), "Line 5 of /uploads/f.csv looks like the header again"),
+    ];
+    for (content, note) in cases {
+        let (found, notes) = read(content);
+        assert_eq!(found.as_array().unwrap().len(), 4);
+        assert!(notes.contains(note), "{notes}");
+    }
+    for clean in [CLEAN, "id,name\n1,a\n2,b\n3,\n", "film,year\nTotal Recall,1990\n", "a,b\nx,N/A\ny,2\n"] {
+        assert!(!read(clean).1.contains("looks like"), "{clean}");
+    }
+}

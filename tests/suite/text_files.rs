@@ -3,7 +3,7 @@
 use deltalab::{lab::Lab, rules::Rulebook};
 use serde_json::{Value, json};
 
-use crate::support::query;
+use crate::support::{attempt, query, run};
 
 fn read(format: &str, content: &[u8]) -> Result<Value, String> {
     let mut lab = Lab::new(Rulebook::default());
@@ -23,5 +23,15 @@ fn json_takes_lines_or_an_array() {
 #[test]
 fn a_file_that_cannot_be_read_says_where() {
     assert!(read("csv", b"id,name\n1,a\n2,b\n3,Smith, Jo\n").unwrap_err().contains("line 4 has 3 values"));
+    assert!(read("csv", b"id,name\n1,a\n2,b\n\n\n3,Smith, Jo\n").unwrap_err().contains("line 6 has 3 values"));
+    assert!(read("csv", "a,".repeat(100_000).as_bytes()).unwrap_err().contains("at most 20480 columns"));
     assert!(read("json", b"{\"a\": 1}\n{a}").unwrap_err().contains("line 2"));
+}
+
+#[test]
+fn a_file_whose_header_differs_from_the_first_is_named() {
+    let mut lab = Lab::new(Rulebook::default());
+    run(&mut lab, "%fs put /in/1.csv 'a,b\\n1,2'\n%fs put /in/2.csv 'b,a\\n3,4'");
+    let notes = attempt(&mut lab, "SELECT * FROM csv.`/in`").notes().join(" ");
+    assert!(notes.contains("The header of /in/2.csv is not the first file's"), "{notes}");
 }

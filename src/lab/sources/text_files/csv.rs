@@ -1,7 +1,7 @@
 //! CSV. As in Spark there is no header and every column is text, unless an option says otherwise or
 //! asks for them to be detected.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use arrow::{
     array::{Array, ArrayRef, StringArray},
@@ -18,31 +18,32 @@ const KNOWN: &[&str] =
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How many records are looked at to tell a file's shape.
 const SAMPLE: usize = 50;
+/// The default of Spark's `maxColumns`.
+const MOST_COLUMNS: usize = 20_480;
 
 pub fn parse(texts: &[Text], options: &Options, trace: &SharedTrace) -> Result<Parsed> {
     options.check("csv", KNOWN)?;
-    let (mut names, mut rows, mut counts) = (Vec::new(), Vec::new(), Vec::new());
-    let (detects, mut has_header, mut separator) = (options.is_on(DETECT), options.is_on("header"), b',');
-    for text in texts {
-        let (records, found) = records(text, options, trace)?;
-        if let Some(first) = records.first().filter(|_| names.is_empty()) {
-            (has_header, separator) = (has_header || (detects && detect::has_header(&records)), found);
-            let mut first = first.clone();
-            if detects {
-                first.trim();
-            }
-            names = column_names(&first, has_header);
+    let files = texts.iter().map(|text| records(text, options, trace)).collect::<Result<Vec<_>>>()?;
+    let detects = options.is_on(DETECT);
+    let (leading, separator) = (files.iter().find(|(records, _)| !records.is_empty()))
+        .map_or((&[][..], b','), |(records, separator)| (&records[..], *separator));
+    let has_header = options.is_on("header") || (detects && detect::has_header(leading));
+    let first = leading.first().cloned().unwrap_or_default();
+    let names = column_names(&first, has_header, detects);
+
+    let (mut rows, mut counts) = (Vec::new(), Vec::new());
+    for (text, (records, _)) in texts.iter().zip(files) {
+        let mut records = records.into_iter();
+        let header = if has_header { records.next() } else { None };
+        if header.as_ref().is_some_and(|header| *header != first) {
+            trace.note(format!(
+                "The header of {} is not the first file's. As in Spark, its values go to columns by their position.",
+                text.path
+            ));
         }
-        let before = rows.len();
-        for record in records.into_iter().skip(has_header.into()) {
-            if record.iter().skip(names.len()).any(|value| !value.is_empty()) {
-                let (line, values) = (record.position().map_or(0, csv::Position::line), count(record.len(), "value"));
-                let fault = format!("line {line} has {values}, and the first line has {}", names.len());
-                return Err(malformed(&text.path, fault).help("Put quotes around a value that holds the separator."));
-            }
-            rows.push(record);
-        }
-        counts.push(rows.len() - before);
+        check_rows(text, header.as_ref(), records.as_slice(), names.len(), trace)?;
+        counts.push(records.len());
+        rows.extend(records);
     }
     if detects {
         let header = if has_header { "took the first row for a header" } else { "found no header" };
@@ -68,14 +69,49 @@ pub fn parse(texts: &[Text], options: &Options, trace: &SharedTrace) -> Result<P
     Ok((columns, counts))
 }
 
+/// The line that a record starts on. Its own position is that of any empty lines before it.
+fn line_of(text: &Text, record: &StringRecord) -> u64 {
+    record.position().map_or(0, |position| {
+        let rest = text.content.as_bytes().get(position.byte() as usize..).unwrap_or_default();
+        position.line() + rest.iter().take_while(|byte| **byte == b'\n').count() as u64
+    })
+}
+
+/// Refuses a row that is too long, and notes any that may not be data.
+fn check_rows(
+    text: &Text,
+    header: Option<&StringRecord>,
+    rows: &[StringRecord],
+    width: usize,
+    trace: &SharedTrace,
+) -> Result<()> {
+    if let Some(long) = rows.iter().find(|row| row.iter().skip(width).any(|value| !value.is_empty())) {
+        let (line, values) = (line_of(text, long), count(long.len(), "value"));
+        let fault = format!("line {line} has {values}, and the first line has {width}");
+        return Err(malformed(&text.path, fault).help("Put quotes around a value that holds the separator."));
+    }
+    for (row, kind) in detect::odd_rows::find(header, rows) {
+        trace.note(format!(
+            "Line {} of {} looks like {kind}, and was read as data, as Spark would read it. If it is not data, take \
+             it out of the file, or leave it out with WHERE.",
+            line_of(text, row),
+            text.path
+        ));
+    }
+    Ok(())
+}
+
 /// A blank or repeated name takes its position.
-fn column_names(first: &StringRecord, is_header: bool) -> Vec<String> {
+fn column_names(first: &StringRecord, is_header: bool, trims: bool) -> Vec<String> {
+    let typed = || first.iter().map(|name| if trims { name.trim() } else { name });
+    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+    typed().for_each(|name| *uses.entry(name.to_ascii_lowercase()).or_default() += 1);
     let name = |(at, name): (usize, &str)| match name {
         _ if !is_header || name.is_empty() => format!("_c{at}"),
-        _ if first.iter().filter(|other| other.eq_ignore_ascii_case(name)).count() > 1 => format!("{name}{at}"),
+        _ if uses[&name.to_ascii_lowercase()] > 1 => format!("{name}{at}"),
         _ => name.to_owned(),
     };
-    first.iter().enumerate().map(name).collect()
+    typed().enumerate().map(name).collect()
 }
 
 fn inferred(name: String, texts: &StringArray, trace: &SharedTrace) -> (String, ArrayRef) {
@@ -146,11 +182,17 @@ fn records(text: &Text, options: &Options, trace: &SharedTrace) -> Result<(Vec<S
         }
     };
     let mut records = split(separator, usize::MAX)?;
+    if let Some(wide) = records.iter().find(|record| record.len() > MOST_COLUMNS) {
+        let (line, path, values) = (line_of(text, wide), &text.path, wide.len());
+        return Err(Error::limit(format!(
+            "Line {line} of {path} has {values} values, and a CSV file may have at most {MOST_COLUMNS} columns."
+        )));
+    }
     // A quote that never closes takes the rest of the file for one value.
     if let Some(last) = records.last().filter(|last| last.iter().next_back().is_some_and(|value| value.contains('\n')))
         && !text.content.trim_end().ends_with(char::from(quote))
     {
-        let line = last.position().map_or(0, csv::Position::line);
+        let line = line_of(text, last);
         return Err(malformed(&text.path, format!("line {line} opens a quote that never closes")));
     }
     let skipped = match options.get("skiprows") {
@@ -158,16 +200,15 @@ fn records(text: &Text, options: &Options, trace: &SharedTrace) -> Result<(Vec<S
             trace.note("The option skipRows works only on Databricks.");
             number.parse().map_err(|_| Error::new("LAB_INVALID_ARGUMENT", "skipRows takes a whole number."))?
         }
-        None => title_rows(&records)
-            .inspect(|rows| {
-                trace.note(format!(
-                "The lab passed over {} above the table in {}. Spark would take a title for the first row, so remove \
-                 it there.",
-                count(rows, "line"),
-                text.path
+        None if let Some(titles) = title_rows(&records) => {
+            let (lines, path) = (count(titles, "line"), &text.path);
+            trace.note(format!(
+                "The lab passed over {lines} above the table in {path}. Spark would take a title for the first row, \
+                 so remove it there."
             ));
-            })
-            .unwrap_or(0),
+            titles
+        }
+        None => 0,
     };
     Ok((records.split_off(skipped.min(records.len())), separator))
 }

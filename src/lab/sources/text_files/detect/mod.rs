@@ -3,8 +3,9 @@
 
 mod dates;
 mod numbers;
+pub mod odd_rows;
 
-use std::sync::Arc;
+use std::{slice, sync::Arc};
 
 use arrow::{
     array::{ArrayRef, StringArray},
@@ -50,15 +51,21 @@ fn read(name: &str, cells: &Cells, mark: Option<Mark>) -> Reading {
     }
 }
 
+fn is_text(rows: &[StringRecord], at: usize) -> bool {
+    matches!(read("", &cells(rows, at), None), Reading::Text)
+}
+
+/// Text, and not a code such as `007`.
+fn is_word(row: &StringRecord, at: usize) -> bool {
+    let only = slice::from_ref(row);
+    is_text(only, at) && cells(only, at)[0].is_some_and(|value| !value.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
 /// A first row is a header unless it holds a number or a date, and even then if it has a word above such values.
 pub fn has_header(records: &[StringRecord]) -> bool {
-    let Some((first, rest)) = records.split_at_checked(1) else { return false };
-    let is_text = |rows, at| matches!(read("", &cells(rows, at), None), Reading::Text);
-    let is_code = |value: &str| value.bytes().all(|byte| byte.is_ascii_digit());
-    let is_word = |at: usize| is_text(first, at) && cells(first, at)[0].is_some_and(|value| !is_code(value));
-    let columns = || 0..first[0].len();
-    columns().all(|at| is_word(at) || cells(first, at)[0].is_none())
-        || columns().any(|at| is_word(at) && !is_text(rest, at))
+    let Some((first, rest)) = records.split_first() else { return false };
+    (0..first.len()).all(|at| is_word(first, at) || cells(slice::from_ref(first), at)[0].is_none())
+        || (0..first.len()).any(|at| is_word(first, at) && !is_text(rest, at))
 }
 
 pub fn columns(

@@ -64,6 +64,10 @@ pub fn odd_one_out<'a>(cells: &Cells<'a>) -> Option<&'a str> {
     others.first().copied().filter(|_| numbers.len() > others.len())
 }
 
+pub fn value(text: &str, mark: Mark) -> Option<f64> {
+    plain(text, mark)?.parse().ok()
+}
+
 /// The number as SQL spells it. One with a leading zero or plus is a code, such as a postcode or a phone number.
 fn plain(value: &str, mark: Mark) -> Option<String> {
     let (decimal, thousands) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
