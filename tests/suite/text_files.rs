@@ -1,4 +1,4 @@
-//! JSON files as people save them, and text files that cannot be read. `data_files.rs` has the ways to save a CSV.
+//! Reading files with no log: JSON, folders, patterns and faults. `data_files.rs` has the ways to save a CSV.
 
 use deltalab::{lab::Lab, rules::Rulebook};
 use serde_json::{Value, json};
@@ -34,4 +34,16 @@ fn a_file_whose_header_differs_from_the_first_is_named() {
     run(&mut lab, "%fs put /in/1.csv 'a,b\\n1,2'\n%fs put /in/2.csv 'b,a\\n3,4'");
     let notes = attempt(&mut lab, "SELECT * FROM csv.`/in`").notes().join(" ");
     assert!(notes.contains("The header of /in/2.csv is not the first file's"), "{notes}");
+}
+
+#[test]
+fn a_pattern_works_for_every_format_and_passes_over_hidden_files() {
+    let mut lab = Lab::new(Rulebook::default());
+    run(&mut lab, "%fs put /in/a.txt one\n%fs put /in/_SUCCESS done\n%fs put /in/.a.txt.crc sum");
+    for pattern in ["/in/*", "/in/?.txt", "/i*"] {
+        assert_eq!(run(&mut lab, &format!("SELECT * FROM text.`{pattern}`")), [[json!("one")]], "{pattern}");
+    }
+    run(&mut lab, "CREATE TABLE t AS SELECT 1 AS id; UPDATE t SET id = 2");
+    assert_eq!(run(&mut lab, "SELECT sum(id) FROM parquet.`/warehouse/t/*.parquet`"), [[json!(3)]]);
+    assert_eq!(query(&lab, "SELECT * FROM parquet.`/in/*.parquet`").unwrap_err().class, "PATH_NOT_FOUND");
 }

@@ -9,7 +9,7 @@ use super::usage;
 use crate::{
     Error, Result,
     delta::data::scan,
-    lab::{rows, work::Work},
+    lab::{rows, sources::listing::nothing_at, work::Work},
     storage::{Cause, File, Store, path},
     words::Millis,
 };
@@ -57,15 +57,11 @@ pub fn check_free_for_file(store: &Store, place: &str) -> Result<()> {
     Err(Error::new("LAB_PATH_CLASH", clash))
 }
 
-fn not_found(place: &str) -> Error {
-    Error::new("PATH_NOT_FOUND", format!("Nothing is stored at {place}.")).help("%fs ls -r / lists all that is stored.")
-}
-
 /// The file at a path, or with `recursive` all under it.
 fn gather(store: &Store, place: &str, recursive: bool) -> Result<Vec<(Arc<str>, File)>> {
     match store.get(place) {
         Some(file) => Ok(vec![(place.into(), file.clone())]),
-        None if !store.is_folder(place) && place != "/" => Err(not_found(place)),
+        None if !store.is_folder(place) && place != "/" => Err(nothing_at(store, place)),
         None if recursive => Ok(store.list(place).map(|(path, file)| (path.clone(), file.clone())).collect()),
         None => {
             Err(Error::new("LAB_PATH_IS_FOLDER", format!("{place} is a folder."))
@@ -141,7 +137,7 @@ fn head(store: &Store, place: &str) -> Result<RecordBatch> {
             Error::new("LAB_PATH_IS_FOLDER", format!("{place} is a folder.")).help("%fs ls lists what is in it.")
         );
     }
-    store.get(place).ok_or_else(|| not_found(place))?;
+    store.get(place).ok_or_else(|| nothing_at(store, place))?;
     let bytes = scan::content(store, place)?;
     rows::texts(&["text"], [json!([String::from_utf8_lossy(bytes.get(..HEAD_BYTES).unwrap_or(&bytes))])])
 }

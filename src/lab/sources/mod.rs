@@ -2,6 +2,7 @@
 
 pub mod delta_table;
 mod distant_view;
+pub mod listing;
 pub mod plain_files;
 mod text_files;
 
@@ -180,17 +181,9 @@ impl Catalog for Reader {
             Found::Files { location, .. }
                 if !store.contains(&location.path)
                     && !store.is_folder(&location.path)
-                    && !location.path.contains('*') =>
+                    && !listing::is_pattern(&location.path) =>
             {
-                let gone = store
-                    .deletion(&location.path)
-                    .map(|deletion| crate::delta::data::scan::describe_cause(&deletion.cause));
-                let help = gone.map_or("%fs ls -r / lists all that is stored.".to_owned(), |cause| {
-                    format!("It was deleted by {cause}.")
-                });
-                return Err(Error::new("PATH_NOT_FOUND", format!("Nothing is stored at {}.", location.path))
-                    .help(help)
-                    .at(name.span));
+                return Err(listing::nothing_at(store, &location.path).at(name.span));
             }
             Found::Files { format, .. } if format == "delta" => Relation::Table(self.delta_source(&name, moment)?),
             Found::Table { entry, .. } if entry.parquet.is_none() => Relation::Table(self.delta_source(&name, moment)?),

@@ -8,7 +8,11 @@ use arrow::{
     datatypes::{DataType, SchemaRef},
 };
 
-use super::{Reader, delta_table::with_file_metadata};
+use super::{
+    Reader,
+    delta_table::with_file_metadata,
+    listing::{self, Listing},
+};
 use crate::{
     Error, Result,
     delta::{
@@ -24,13 +28,12 @@ use crate::{
     lab::{catalog::ParquetLayout, work::SharedTrace},
     sql::catalog::Source,
     storage::Store,
-    view::ScanReport,
 };
 
 struct PlainFiles {
     store: Store,
     place: String,
-    files: Vec<(String, PartitionValues)>,
+    files: Listing,
     metadata: Metadata,
     schema: Schema,
     trace: SharedTrace,
@@ -41,14 +44,17 @@ pub fn source(reader: &Reader, format: &str, place: &str, layout: Option<Parquet
         return Err(Error::unsupported(format!("reading {format} files")));
     }
     let store = &reader.lab.env.store;
-    let mut files = convert::plain_files(store, place);
+    let mut files = listing::list(store, place)?;
     if store.is_folder(&log::folder(place)) {
         reader.trace.note(
             "This read ignores the log, so it shows rows from every stored file, removed ones too. Databricks refuses \
              to read a Delta folder this way.",
         );
         if files.iter().any(|(path, _)| path.ends_with(".bin")) {
-            reader.trace.note("The lab passed over the deletion vector files here. Spark fails on them, unless you name one Parquet file or filter on *.parquet.");
+            reader.trace.note(
+                "The lab passed over the deletion vector files here. Spark fails on them, unless you name one Parquet \
+                 file or filter on *.parquet.",
+            );
             files.retain(|(path, _)| !path.ends_with(".bin"));
         }
     }
@@ -94,11 +100,9 @@ impl Source for PlainFiles {
     }
 
     fn scan(&self, columns: &[usize], _: Option<ExpressionRef>, _: Option<usize>) -> Result<Vec<RecordBatch>> {
-        let bytes_opened = self.files.iter().filter_map(|(path, _)| self.store.get(path)).map(|file| file.size).sum();
         let mut trace = self.trace.get();
         trace.files_weighed.extend(self.files.iter().map(|(path, _)| (path.clone(), true)));
-        let (table, files_opened) = (format!("parquet.`{}`", self.place), self.files.len() as u64);
-        trace.scans.push(ScanReport { table, files_opened, bytes_opened, ..ScanReport::default() });
+        trace.scans.push(listing::scan_report(&self.store, "parquet", &self.place, &self.files));
         let read = |(path, values): &(String, PartitionValues)| {
             let read =
                 |stored: &[usize]| scan::read_physical(&self.store, path, &self.metadata, &self.schema, values, stored);

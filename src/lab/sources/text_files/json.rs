@@ -15,7 +15,7 @@ pub fn parse(texts: &[Text], options: &Options) -> Result<Parsed> {
     options.check("json", &["multiline", "inferschema"])?;
     let files = texts.iter().map(objects).collect::<Result<Vec<_>>>()?;
     let counts = files.iter().map(Vec::len).collect();
-    let mut rows = files.concat();
+    let mut rows: Vec<Value> = files.into_iter().flatten().collect();
     let fields = options.schema()?.unwrap_or_else(|| infer_fields(&rows.iter().collect::<Vec<_>>()));
     if fields.is_empty() {
         return Ok((Vec::new(), counts));

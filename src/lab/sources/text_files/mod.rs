@@ -13,20 +13,16 @@ use arrow::{
     datatypes::{DataType, Field, Fields, Schema},
 };
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
-use regex::Regex;
 
-use super::Reader;
+use super::{Reader, listing};
 use crate::{
     Error, Result,
     delta::{
         data::{self, scan},
-        log::actions::PartitionValues,
-        operations::convert,
         types,
     },
     sql,
-    storage::{Store, path},
-    view::ScanReport,
+    storage::path,
 };
 
 pub const FORMATS: [&str; 3] = ["csv", "json", "text"];
@@ -89,7 +85,10 @@ pub fn call(reader: &Reader, arguments: &[ArrayRef]) -> Result<RecordBatch> {
 
 pub fn read(reader: &Reader, format: &str, place: &str, options: &Options) -> Result<RecordBatch> {
     let store = reader.lab.store();
-    let files = find(store, place)?;
+    let files = listing::list(store, place)?;
+    if files.is_empty() {
+        return Err(listing::nothing_at(store, place));
+    }
     let texts = files.iter().map(|(path, _)| decode(reader, path, options)).collect::<Result<Vec<_>>>()?;
     let (mut columns, counts) = match format {
         "csv" => csv::parse(&texts, options, &reader.trace)?,
@@ -106,30 +105,11 @@ pub fn read(reader: &Reader, format: &str, place: &str, options: &Options) -> Re
         columns.retain(|(stored, _)| stored != name);
         columns.push((name.clone(), take(&infer(&values), &file_of_row, None)?));
     }
-    let bytes_opened = files.iter().filter_map(|(path, _)| store.get(path)).map(|file| file.size).sum();
-    let (table, files_opened) = (format!("{format}.`{place}`"), files.len() as u64);
-    let scan = ScanReport { table, files_opened, bytes_opened, ..ScanReport::default() };
-    reader.trace.get().scans.push(scan);
+    reader.trace.get().scans.push(listing::scan_report(store, format, place, &files));
 
     let fields = columns.iter().map(|(name, values)| Field::new(name, values.data_type().clone(), true));
     let schema = Arc::new(Schema::new(fields.collect::<Fields>()));
     data::batch(schema, columns.into_iter().map(|(_, values)| values).collect(), file_of_row.len())
-}
-
-/// A file, the files in a folder, or those that a pattern with `*` and `?` matches.
-fn find(store: &Store, place: &str) -> Result<Vec<(String, PartitionValues)>> {
-    let mut files = convert::plain_files(store, place);
-    if files.is_empty() && place.contains(['*', '?']) {
-        let pattern = regex::escape(place).replace(r"\*", "[^/]*").replace(r"\?", "[^/]");
-        let pattern = Regex::new(&format!("^{pattern}(/[^._][^/]*)?$")).map_err(Error::internal)?;
-        let matching = store.list("/").filter(|(path, _)| pattern.is_match(path));
-        files.extend(matching.map(|(path, _)| (path.to_string(), PartitionValues::new())));
-    }
-    if files.is_empty() {
-        return Err(Error::new("PATH_NOT_FOUND", format!("Nothing is stored at {place}."))
-            .help("%fs ls -r / lists all that is stored."));
-    }
-    Ok(files)
 }
 
 fn malformed(path: &str, fault: impl std::fmt::Display) -> Error {
