@@ -179,7 +179,7 @@ impl Outcome {
     }
 
     fn reads(&self) -> Option<String> {
-        let total = |part: fn(&ScanReport) -> u64| self.trace.scans.iter().map(part).sum::<u64>();
+        let total = |part: fn(&ScanReport) -> u64| self.trace.scans.iter().map(part).fold(0, u64::saturating_add);
         let opened = format!(
             "Opened {} ({})",
             count(total(|scan| scan.files_opened), "file"),
@@ -245,12 +245,12 @@ fn describe_commit(record: &VersionRecord) -> String {
 
 fn data_changes(differences: &[Difference<'_, File>]) -> Vec<String> {
     let data = || differences.iter().filter(|change| log::root_of(change.path).is_none());
-    let written: u64 = data().filter_map(|change| change.after).map(|file| file.size).sum();
-    let deleted: Vec<u64> =
-        data().filter(|change| change.after.is_none()).filter_map(|change| Some(change.before?.size)).collect();
-    let grew =
-        data().any(|change| change.after.is_some()).then(|| format!("Storage grew by {}.", words::size(written)));
-    let shrank = (!deleted.is_empty())
-        .then(|| format!("Deleted {} ({}).", count(deleted.len(), "file"), words::size(deleted.iter().sum())));
+    let written: Vec<&File> = data().filter_map(|change| change.after).collect();
+    let deleted: Vec<&File> = data().filter(|change| change.after.is_none()).filter_map(|it| it.before).collect();
+    // A stand-in has whatever size an imported log gave it.
+    let size = |files: &[&File]| words::size(files.iter().map(|file| file.size).fold(0, u64::saturating_add));
+    let grew = (!written.is_empty()).then(|| format!("Storage grew by {}.", size(&written)));
+    let shrank =
+        (!deleted.is_empty()).then(|| format!("Deleted {} ({}).", count(deleted.len(), "file"), size(&deleted)));
     shrank.into_iter().chain(grew).collect()
 }

@@ -1,9 +1,8 @@
-//! The limits of the lab as a whole that `docs/sql.md` states. `sql_limits.rs` has those of a query.
+//! The limits of the lab as a whole that `docs/sql.md` states. Those of a query and of storage have their own files.
 
 use std::sync::Arc;
 
-use bytes::Bytes;
-use deltalab::{Error, lab::Lab, messages, rules::Rulebook, storage::File, upload};
+use deltalab::{Error, lab::Lab, messages, rules::Rulebook};
 use parquet::{
     file::metadata::{ColumnChunkMetaData, FileMetaData, ParquetMetaData, ParquetMetaDataWriter, RowGroupMetaData},
     schema::{parser::parse_message_type, types::SchemaDescriptor},
@@ -18,20 +17,6 @@ fn lab() -> Lab {
 #[track_caller]
 fn assert_names(error: Error, limit: &str) {
     assert!(error.class == "LAB_LIMIT_EXCEEDED" && error.message.contains(limit), "{error}");
-}
-
-#[test]
-fn storage_holds_a_gigabyte() {
-    let (mut lab, content) = (lab(), Bytes::from(vec![0; 10_000_000]));
-    lab.put_files((0..100).map(|at| (format!("/big/{at}"), File::new(content.clone(), 0)))).unwrap();
-    assert_names(attempt(&mut lab, "CREATE TABLE t (a INT)").result.unwrap_err(), "1.0 GB");
-    assert_eq!(lab.store().file_count(), 100);
-}
-
-#[test]
-fn storage_holds_half_a_million_files() {
-    let files = (0..=500_000).map(|at| (format!("/{at}"), File::stand_in(1, 0)));
-    assert_names(lab().put_files(files).unwrap_err(), "500000 files");
 }
 
 #[test]
@@ -55,21 +40,8 @@ fn a_parquet_file_is_refused_by_the_rows_in_its_footer() {
 }
 
 #[test]
-fn an_upload_has_only_so_many_files() {
-    assert_eq!(upload::check_count(400_000), Ok(()));
-    assert_names(upload::check_count(400_001).unwrap_err(), "400000 files");
-}
-
-#[test]
 fn the_clock_stops_at_the_year_9000() {
     assert_names(attempt(&mut lab(), "%advance 400000 weeks").result.unwrap_err(), "9000");
-}
-
-#[test]
-fn a_script_of_over_50_mb_is_a_wrong_call() {
-    let output = deltalab(&["run", "-"], &vec![b' '; 50_000_001]);
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8(output.stderr).unwrap().contains("50.0 MB"));
 }
 
 #[test]

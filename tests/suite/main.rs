@@ -24,6 +24,7 @@ mod sql_session;
 mod sql_spark;
 mod sql_support;
 mod sql_sweep;
+mod storage_limits;
 mod support;
 mod systems;
 mod teaching;

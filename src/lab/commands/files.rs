@@ -9,7 +9,7 @@ use super::usage;
 use crate::{
     Error, Result,
     delta::data::scan,
-    lab::{rows, sources::listing::nothing_at, work::Work},
+    lab::{Lab, rows, sources::listing::nothing_at, work::Work},
     storage::{Cause, File, Store, path},
     words::Millis,
 };
@@ -119,9 +119,9 @@ impl Work {
                 let cause = Arc::new(Cause::new("%fs rm", now));
                 gather(store, &place, recursive)?.iter().for_each(|(path, _)| store.delete(path, &cause));
             }
-            ["cp", _, to] => copy(store, &place, to, recursive, false, now)?,
+            ["cp", _, to] => copy(&mut self.lab, &place, to, recursive, false)?,
             ["mv", _, to] => {
-                copy(store, &place, to, recursive, true, now)?;
+                copy(&mut self.lab, &place, to, recursive, true)?;
                 self.summarize(format!("Moved to {to}, which object storage does by copying and deleting."));
             }
             _ => return Err(usage(USAGE)),
@@ -143,21 +143,24 @@ fn head(store: &Store, place: &str) -> Result<RecordBatch> {
 }
 
 /// A copy is a new file with a new time, which is how copying a table changes the times of its commits.
-fn copy(store: &mut Store, from: &str, typed_to: &str, recursive: bool, moves: bool, now: Millis) -> Result<()> {
-    let to = path::normalize(typed_to);
-    let files = gather(store, from, recursive)?;
-    let cause = Arc::new(Cause::new("%fs mv", now));
+fn copy(lab: &mut Lab, from: &str, typed_to: &str, recursive: bool, moves: bool) -> Result<()> {
+    let (to, now) = (path::normalize(typed_to), lab.env.now);
+    let files = gather(lab.store(), from, recursive)?;
+    // Asked first, since a move may take the folder's only file.
+    let is_into_folder = typed_to.ends_with('/') || lab.store().is_folder(&to);
     if moves {
-        files.iter().for_each(|(path, _)| store.delete(path, &cause));
+        let cause = Arc::new(Cause::new("%fs mv", now));
+        files.iter().for_each(|(path, _)| lab.env.store.delete(path, &cause));
     }
     for (source, file) in files {
         let target = match path::relative(&source, from) {
             Some(relative) => path::join(&to, relative),
-            None if typed_to.ends_with('/') || store.is_folder(&to) => path::join(&to, path::name(from)),
+            None if is_into_folder => path::join(&to, path::name(from)),
             None => to.clone(),
         };
-        check_free_for_file(store, &target)?;
-        store.put(&target, File { modified: now, ..file });
+        check_free_for_file(lab.store(), &target)?;
+        lab.env.store.put(&target, File { modified: now, ..file });
+        lab.check_limits()?;
     }
     Ok(())
 }
