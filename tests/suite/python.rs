@@ -96,3 +96,30 @@ fn says_what_to_install() {
         assert!(!run.status.success() && String::from_utf8_lossy(&run.stderr).contains(advice), "{run:?}");
     }
 }
+
+#[test]
+fn a_valid_read_or_write_that_the_lab_lacks_is_refused_and_loses_no_row() {
+    let refused = [
+        "spark.range(1).write.mode('append').saveAsTable('ice')",
+        "spark.range(1).write.format('parquet').mode('overwrite').saveAsTable('plain')",
+        "spark.read.option('versionAsOf', 'main').table('ice')",
+        "spark.read.json(['/a.json', '/b.json'])",
+        "spark.conf.set('spark.sql.sources.partitionOverwriteMode', 'dynamic')\n\
+         spark.table('plain').limit(1).write.partitionBy('k').parquet('/warehouse/plain', 'overwrite')",
+    ]
+    .map(|code| format!("%python\n{code}"));
+    let mut cells = vec![
+        "CREATE TABLE ice (id BIGINT) USING iceberg;
+         CREATE TABLE plain USING parquet PARTITIONED BY (k) AS SELECT id, id AS k FROM range(3);
+         %fs put /a.json '{\"a\": 1}'\n%fs put /b.json '{\"b\": 2}'",
+    ];
+    cells.extend(refused.iter().map(String::as_str));
+    cells.push(
+        "%python\nspark.range(2).write.insertInto('ice')\nspark.table('ice').count(), spark.table('plain').count()",
+    );
+    let lines = notebook(&cells);
+    for line in &lines[4..9] {
+        assert_eq!(line["error"]["class"], "UnsupportedInLab", "{line}");
+    }
+    assert_eq!(lines[9]["output"], "(2, 3)\n");
+}

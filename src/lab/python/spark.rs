@@ -85,16 +85,9 @@ pub struct Writing {
 impl Request {
     pub fn answer(self, work: &mut Work) -> Result<Reply> {
         match self {
-            Self::Sql { text } => match sql::parse(&text)? {
-                Statement::Query(query) => {
-                    let columns = work.reader().session().schema_of(&query)?;
-                    Ok(json!({"is_query": true, "schema": schema_json(&columns)}).into())
-                }
-                statement => match work.execute(&statement)? {
-                    Some(rows) => Reply::with_rows(json!({"schema": schema_json(rows.schema_ref())}), &rows),
-                    None => Ok(json!({}).into()),
-                },
-            },
+            Self::Sql { text } => {
+                run_sql(work, &text).map_err(|error| work.reader().allowing_for_branches(&text, error))
+            }
             Self::Rows { query } => Reply::with_rows(Value::Null, &run_query(work, &query)?),
             Self::Texts { query } => texts(&run_query(work, &query)?).map(Reply::from),
             Self::Type { text } => Ok(json!(Type::from_arrow(&sql::parse_type(&text)?)?).into()),
@@ -114,6 +107,19 @@ impl Request {
             }
             Self::Save(writing) => writing.apply(work).map(|()| Reply::default()),
         }
+    }
+}
+
+fn run_sql(work: &mut Work, text: &str) -> Result<Reply> {
+    match sql::parse(text)? {
+        Statement::Query(query) => {
+            let columns = work.reader().session().schema_of(&query)?;
+            Ok(json!({"is_query": true, "schema": schema_json(&columns)}).into())
+        }
+        statement => match work.execute(&statement)? {
+            Some(rows) => Reply::with_rows(json!({"schema": schema_json(rows.schema_ref())}), &rows),
+            None => Ok(json!({}).into()),
+        },
     }
 }
 
@@ -210,6 +216,12 @@ impl Writing {
                     .help("Choose the mode \"append\" or \"overwrite\"."));
             }
             SaveMode::Ignore if before.is_folder(root) => return Ok(()),
+            SaveMode::Overwrite
+                if work.lab.env.options.dynamic_partition_overwrite
+                    && self.save.partition_by.as_ref().is_some_and(|columns| !columns.is_empty()) =>
+            {
+                return Err(Error::unsupported("overwriting only some partitions of plain Parquet files"));
+            }
             SaveMode::Overwrite => {
                 let cause = Arc::new(Cause::new("a Parquet overwrite", work.lab.env.now));
                 work.lab.env.store.delete_folder(root, &cause);

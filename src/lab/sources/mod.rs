@@ -35,6 +35,11 @@ use crate::{
 const NEED_NO_COLUMNS: [&str; 4] = ["VACUUM", "DESCRIBE HISTORY", "DESCRIBE DETAIL", "SHOW TBLPROPERTIES"];
 /// These make up no row, so they work on stand-ins whatever features the table has.
 const HOUSEKEEPING: [&str; 4] = ["VACUUM", "RESTORE", "OPTIMIZE", "ALTER TABLE"];
+/// Spark has these for a plain Parquet table too, and the lab does not.
+const LACKED_FOR_PARQUET: [&str; 6] =
+    ["ALTER TABLE", "TRUNCATE", "DESCRIBE DETAIL", "SHOW CREATE TABLE", "SHOW PARTITIONS", "SHOW TBLPROPERTIES"];
+/// Their source may be a table in any format.
+const TAKE_ANY_SOURCE: [&str; 2] = ["CLONE", "CREATE TABLE LIKE"];
 
 pub struct Reader {
     pub lab: Lab,
@@ -83,6 +88,16 @@ impl Reader {
         let (location, key) = match self.find(name)? {
             Found::Table { key, entry } if entry.parquet.is_none() => (entry.location, Some(key)),
             Found::Files { format, location } if format == "delta" => (location, None),
+            Found::Table { .. } if LACKED_FOR_PARQUET.contains(&command) => {
+                return Err(Error::unsupported(format!("{command} on a plain Parquet table"))
+                    .help("CONVERT TO DELTA gives it a log.")
+                    .at(name.span));
+            }
+            Found::Table { .. } | Found::Files { .. } | Found::Iceberg { .. } if TAKE_ANY_SOURCE.contains(&command) => {
+                return Err(Error::unsupported(format!("{command} from anything but a Delta table"))
+                    .help("CREATE TABLE … AS SELECT copies the columns and the rows.")
+                    .at(name.span));
+            }
             Found::Table { .. } | Found::Files { .. } => {
                 let message = format!("{command} works only on Delta tables, and {typed} is plain files with no log.");
                 return Err(Error::new("DELTA_ONLY_OPERATION", message)
@@ -91,9 +106,11 @@ impl Reader {
             }
             Found::Iceberg { .. } => {
                 let message = format!("{command} works only on Delta tables, and {typed} is an Iceberg table.");
-                return Err(Error::new("DELTA_ONLY_OPERATION", message)
-                    .help(format!("Its history is {typed}.snapshots, and it is cleaned up by CALL system.expire_snapshots and system.remove_orphan_files."))
-                    .at(name.span));
+                let help = format!(
+                    "Its history is {typed}.snapshots, and it is cleaned up by CALL system.expire_snapshots and \
+                     system.remove_orphan_files."
+                );
+                return Err(Error::new("DELTA_ONLY_OPERATION", message).help(help).at(name.span));
             }
             Found::View(_) | Found::LabView(_) => {
                 let message = format!("{command} needs a table, and {typed} is a view.");

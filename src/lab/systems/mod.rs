@@ -60,7 +60,7 @@ impl Work {
         match dialect {
             Dialect::Spark => self.execute(&sql::parse(text)?).map_err(|error| {
                 if error.class != "TABLE_OR_VIEW_NOT_FOUND" || self.lab.systems.cluster.tables.is_empty() {
-                    return error;
+                    return self.reader().allowing_for_branches(text, error);
                 }
                 let help = format!(
                     "{} Redshift's tables are reached after %use redshift.",

@@ -14,6 +14,7 @@ use serde_json::json;
 use crate::{
     Error, Result,
     delta::{expression::ExpressionRef, types},
+    error::Span,
     iceberg::{Table, manifest::DataFile, metadata::Snapshot},
     lab::{
         catalog::Found,
@@ -23,6 +24,7 @@ use crate::{
         work::SharedTrace,
     },
     sql::{
+        self,
         catalog::{Moment, Source},
         statement::Name,
     },
@@ -36,6 +38,8 @@ const METADATA_TABLES: [&str; 16] = [
     "partitions", "position_deletes", "refs", "all_data_files", "all_delete_files", "all_files", "all_entries",
     "all_manifests",
 ];
+/// As in `orders.branch_main`, which names a state of the table.
+const STATE_PREFIXES: [&str; 4] = ["branch_", "tag_", "snapshot_id_", "at_timestamp_"];
 
 struct Rows {
     store: Store,
@@ -45,7 +49,29 @@ struct Rows {
     trace: SharedTrace,
 }
 
+fn lacks_named_states() -> Error {
+    Error::unsupported("Iceberg's branches and tags, or other names for a snapshot")
+        .help("VERSION AS OF takes a snapshot_id from the table's snapshots, and TIMESTAMP AS OF takes a time.")
+}
+
 impl Reader {
+    /// A version must be a number, except on an Iceberg table. A query fails on one that is not before it asks what
+    /// kind of table it has, so this gives that error its true class. `text` is the statement.
+    pub fn allowing_for_branches(&self, text: &str, error: Error) -> Error {
+        let at_branch = |span: &Span| -> Option<bool> {
+            let name = sql::parse_name(text.get(span.start..span.end)?).ok()?;
+            let after = text.get(span.end..)?.to_uppercase();
+            let (clause, _) = after.split_once('\'')?;
+            let words: Vec<&str> = clause.split_whitespace().filter(|word| *word != "FOR").collect();
+            let is_version = matches!(words[..], ["VERSION" | "SYSTEM_VERSION", "AS", "OF"]);
+            Some(is_version && matches!(self.lab.catalog.find(&name), Ok(Found::Iceberg { .. })))
+        };
+        match error.span.filter(|span| error.class == "PARSE_SYNTAX_ERROR" && at_branch(span) == Some(true)) {
+            Some(span) => lacks_named_states().at(span),
+            None => error,
+        }
+    }
+
     fn iceberg_at(&self, key: &str, moment: Option<Moment>) -> Result<(Table, Option<Snapshot>)> {
         self.trace.get().table.get_or_insert_with(|| root(System::Iceberg, key));
         let table = self.lab.iceberg_table(key)?;
@@ -77,10 +103,14 @@ impl Reader {
     pub fn iceberg_metadata_table(&self, name: &Name, moment: Option<Moment>) -> Result<Option<RecordBatch>> {
         let mut owner = name.clone();
         let kind = owner.parts.pop().unwrap_or_default().to_lowercase();
-        if !METADATA_TABLES.contains(&kind.as_str()) || self.lab.catalog.find(name).is_ok() {
+        let names_state = STATE_PREFIXES.iter().any(|prefix| kind.starts_with(prefix));
+        if !(names_state || METADATA_TABLES.contains(&kind.as_str())) || self.lab.catalog.find(name).is_ok() {
             return Ok(None);
         }
         let Ok(Found::Iceberg { key }) = self.lab.catalog.find(&owner) else { return Ok(None) };
+        if names_state {
+            return Err(lacks_named_states());
+        }
         let (table, snapshot) = self.iceberg_at(&key, moment)?;
         match kind.as_str() {
             "snapshots" => snapshots(&table).map(Some),

@@ -75,7 +75,11 @@ class DataFrameReader(_Options):
         if not path:
             raise IllegalArgumentException("Say which path to read.")
         if isinstance(path, list):
-            return self._spark.sql(" UNION ALL ".join(self.load(each)._query for each in path))
+            frames = [self.load(each) for each in path]
+            # A union goes by position. Spark does so only for CSV, and otherwise goes by name.
+            if self._format != "csv" and any(frame.columns != frames[0].columns for frame in frames):
+                raise lacks("reading a list of paths whose columns differ. Give their folder, or a pattern")
+            return self._spark.sql(" UNION ALL ".join(frame._query for frame in frames))
         if self._format == "delta":
             return self.table(f"delta.{sql.name(place(path))}")
         if self._format == "parquet":
@@ -99,7 +103,7 @@ class DataFrameReader(_Options):
         if len(options) > 1:
             raise IllegalArgumentException("Give versionAsOf or timestampAsOf, and not both.")
         if "versionasof" in options:
-            tableName += f" VERSION AS OF {int(options['versionasof'])}"
+            tableName += f" VERSION AS OF {sql.string(options['versionasof'])}"
         if "timestampasof" in options:
             tableName += f" TIMESTAMP AS OF {sql.string(options['timestampasof'])}"
         return self._spark.table(tableName)
@@ -159,6 +163,8 @@ class DataFrameWriter(_Options):
             path, _ = request("locate", table=name)
         except AnalysisException as error:
             if error.getCondition() != "TABLE_OR_VIEW_NOT_FOUND" and self._mode in ("append", "overwrite"):
+                if error.getCondition() == "DELTA_ONLY_OPERATION":
+                    raise lacks("saveAsTable onto an Iceberg or plain Parquet table. Use insertInto") from None
                 raise
             path = None
         if path is None or self._mode in ("error", "ignore"):
