@@ -24,8 +24,9 @@ use crate::{
     },
     lab::{
         catalog::{Location, ParquetLayout},
+        commands::files::check_free_for_file,
         rows,
-        statements::row_plan,
+        statements::{definition::check_distinct, row_plan},
         work::Work,
     },
     sql::{self, statement::Statement},
@@ -209,6 +210,7 @@ impl Writing {
     }
 
     fn write_parquet(&self, work: &mut Work, root: &str, schema: Schema, rows: &RecordBatch) -> Result<()> {
+        check_distinct(schema.names())?;
         let before = work.lab.env.store.clone();
         match self.save.mode {
             SaveMode::Error if before.is_folder(root) => {
@@ -228,7 +230,7 @@ impl Writing {
             }
             _ => {}
         }
-        crate::lab::commands::files::check_free_for_file(&work.lab.env.store, &format!("{root}/_"))?;
+        check_free_for_file(&work.lab.env.store, &format!("{root}/_"))?;
         let known = |name: &String| {
             schema.field(name).map(|field| field.name.clone()).ok_or_else(|| row_plan::unknown_column(&schema, name))
         };

@@ -20,6 +20,7 @@ use crate::{
     },
     lab::{
         catalog::{Entry, Found, Location, TableEntry},
+        commands::files::check_free_for_file,
         work::Work,
     },
     sql::{
@@ -128,6 +129,7 @@ impl Work {
                     format!("{} already has files in it.", location.path),
                 ));
             }
+            check_free_for_file(&before, &location.path)?;
             self.lab.env.store.delete_folder(&from, &Arc::new(Cause::new("ALTER TABLE … RENAME", self.lab.env.now)));
             for (relative, file) in
                 before.list(&from).filter_map(|(stored, file)| Some((path::relative(stored, &from)?, file)))

@@ -1,5 +1,7 @@
 //! A table's definition as a statement gives it.
 
+use std::collections::BTreeSet;
+
 use arrow::{array::RecordBatch, datatypes::DataType};
 
 use super::{create::Site, row_plan};
@@ -33,6 +35,15 @@ pub fn field(column: &ColumnDefinition) -> Result<Field> {
     ];
     field.metadata.extend(facts.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.into()))));
     Ok(field)
+}
+
+/// For a table that is not Delta's, which has its own check.
+pub fn check_distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    match names.into_iter().find(|name| !seen.insert(name.to_lowercase())) {
+        Some(name) => Err(Error::new("COLUMN_ALREADY_EXISTS", format!("There are two columns named {name}."))),
+        None => Ok(()),
+    }
 }
 
 /// The table that a statement asks for, and its first rows.
@@ -98,7 +109,7 @@ pub fn check_same_table(stored: &Snapshot, new: &NewTable) -> Result<()> {
             ![MAX_COLUMN_ID, MIN_READER, MIN_WRITER].contains(&key.as_str()) && !key.starts_with(FEATURE_PREFIX)
         });
         kept.map(|(key, value)| format!("{key} = {value}"))
-            .collect::<std::collections::BTreeSet<_>>()
+            .collect::<BTreeSet<_>>()
             .into_iter()
             .collect::<Vec<_>>()
             .join(", ")

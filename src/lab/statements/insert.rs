@@ -12,10 +12,8 @@ use super::{
 use crate::{
     Error, Result,
     delta::{
-        data::writer::Writer,
         metadata::{
-            Metadata,
-            schema::{Field, Schema, key},
+            schema::{Field, Schema, key, same_name},
             update,
         },
         operations::{
@@ -24,14 +22,13 @@ use crate::{
         },
     },
     lab::{
-        catalog::{Found, ParquetLayout, TableEntry},
+        catalog::{Found, TableEntry},
         work::Work,
     },
     sql::{
         self, Session,
         statement::{Expr, Insert},
     },
-    storage::Cause,
     words::{self, count},
 };
 
@@ -45,7 +42,7 @@ impl Work {
         let session = reader.session();
         let mut transaction = self.start(&reader, &insert.table, "INSERT")?;
         let given = session.query_for_insert(&insert.query, &defaults(insert, &transaction.schema)?)?;
-        let names = column_names(insert, &transaction.metadata, &transaction.schema, &given)?;
+        let names = column_names(insert, &transaction.metadata.partition_columns, &transaction.schema, &given)?;
 
         let mut incoming = Schema::from_arrow(given.schema_ref().fields())?;
         incoming.fields.iter_mut().zip(&names).for_each(|(field, name)| field.name.clone_from(name));
@@ -86,59 +83,22 @@ impl Work {
         let proposal = insert::insert(&mut self.lab.env, &mut transaction, &rows, &mode)?;
         Ok(Some(self.prepared(&transaction, proposal, scope, None)))
     }
-
-    pub(super) fn insert_into_parquet(&mut self, insert: &Insert) -> Result<()> {
-        let reader = self.reader();
-        let Found::Table { entry: TableEntry { location, parquet: Some(layout), .. }, .. } =
-            reader.find(&insert.table)?
-        else {
-            return Err(Error::internal("a Delta table was taken for plain Parquet"));
-        };
-        if insert.replace_where.is_some()
-            || (insert.overwrite && (!insert.partition.is_empty() || self.lab.env.options.dynamic_partition_overwrite))
-        {
-            return Err(Error::unsupported("overwriting part of a plain Parquet table"));
-        }
-        let given = reader.session().query(&insert.query)?;
-        let metadata = Metadata { partition_columns: layout.partition_columns.clone(), ..Metadata::default() };
-        let names = column_names(insert, &metadata, &layout.schema, &given)?;
-        check_no_extra(&layout.schema, &names)?;
-        let rows = arrange(&reader.session(), insert, &Arc::new(layout.schema.clone()), &names, &given)?;
-        if insert.overwrite {
-            self.lab
-                .env
-                .store
-                .delete_folder(&location.path, &Arc::new(Cause::new("INSERT OVERWRITE", self.lab.env.now)));
-            self.lab.reopen_tables_changed_since(reader.lab.store());
-            self.trace.note("A plain Parquet table has no log, so an overwrite deletes the old files at once.");
-        }
-        self.write_parquet(&location.path, &layout, &rows)
-    }
-
-    pub fn write_parquet(&mut self, root: &str, layout: &ParquetLayout, rows: &RecordBatch) -> Result<()> {
-        let metadata = Metadata { partition_columns: layout.partition_columns.clone(), ..Metadata::default() };
-        Writer { root, metadata: &metadata, schema: &layout.schema, marks_tight_bounds: false }
-            .write(&mut self.lab.env, rows)
-            .map(drop)
-    }
 }
 
-/// The rows of an INSERT into a table that has no partitions and takes no new columns.
-pub fn plain_rows(session: &Session, insert: &Insert, schema: &Arc<Schema>) -> Result<RecordBatch> {
+/// The rows of an INSERT into a table that is not Delta's, and so takes no new columns.
+pub fn plain_rows(
+    session: &Session,
+    insert: &Insert,
+    schema: &Arc<Schema>,
+    partition_columns: &[String],
+) -> Result<RecordBatch> {
     let given = session.query_for_insert(&insert.query, &defaults(insert, schema)?)?;
-    let names = column_names(insert, &Metadata::default(), schema, &given)?;
-    check_no_extra(schema, &names)?;
-    arrange(session, insert, schema, &names, &given)
-}
-
-fn check_no_extra(schema: &Schema, names: &[String]) -> Result<()> {
-    match names.iter().find(|name| schema.field(name).is_none()) {
-        Some(extra) => Err(Error::new(
-            "INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS",
-            format!("The table has no place for the column {extra}."),
-        )),
-        None => Ok(()),
+    let names = column_names(insert, partition_columns, schema, &given)?;
+    if let Some(extra) = names.iter().find(|name| schema.field(name).is_none()) {
+        let message = format!("The table has no place for the column {extra}.");
+        return Err(Error::new("INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS", message));
     }
+    arrange(session, insert, schema, &names, &given)
 }
 
 fn is_static(insert: &Insert, name: &str) -> bool {
@@ -158,8 +118,14 @@ fn defaults(insert: &Insert, schema: &Schema) -> Result<Vec<Option<Expr>>> {
 }
 
 /// The table column that each of the query's goes to. One that has no place keeps its own name.
-fn column_names(insert: &Insert, metadata: &Metadata, schema: &Schema, given: &RecordBatch) -> Result<Vec<String>> {
-    if let Some((name, _)) = insert.partition.iter().find(|(name, _)| !metadata.is_partition_column(name)) {
+fn column_names(
+    insert: &Insert,
+    partition_columns: &[String],
+    schema: &Schema,
+    given: &RecordBatch,
+) -> Result<Vec<String>> {
+    let is_partition_column = |name: &str| partition_columns.iter().any(|known| same_name(known, name));
+    if let Some((name, _)) = insert.partition.iter().find(|(name, _)| !is_partition_column(name)) {
         return Err(Error::new(
             "NON_PARTITION_COLUMN",
             format!("PARTITION names {name}, which is not a partition column."),

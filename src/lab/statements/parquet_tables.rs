@@ -1,19 +1,30 @@
 //! Plain Parquet tables, and CONVERT TO DELTA, which gives one a log.
 
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+
 use super::{
     create::Site,
-    definition::{describe_new, field},
+    definition::{check_distinct, describe_new, field},
+    insert::plain_rows,
     row_plan,
 };
 use crate::{
     Error, Result,
-    delta::{metadata::schema::Schema, operations::convert, transaction::Transaction},
+    delta::{
+        data::writer::Writer,
+        metadata::{Metadata, schema::Schema},
+        operations::convert,
+        transaction::Transaction,
+    },
     lab::{
         catalog::{Entry, Found, ParquetLayout, TableEntry},
         sources::plain_files,
         work::Work,
     },
-    sql::statement::{ColumnDefinition, CreateTable, IfExists, Name},
+    sql::statement::{ColumnDefinition, CreateTable, IfExists, Insert, Name},
+    storage::Cause,
 };
 
 impl Work {
@@ -36,6 +47,8 @@ impl Work {
         if new.schema.fields.is_empty() {
             return plain_files::infer_layout(store, root, &convert::plain_files(store, root));
         }
+        check_distinct(new.schema.names())?;
+        check_distinct(new.partition_columns.iter().map(String::as_str))?;
         // Spark moves the partition columns of a plain table to the end.
         let position =
             |name: &String| new.schema.position(name).ok_or_else(|| row_plan::unknown_column(&new.schema, name));
@@ -52,6 +65,35 @@ impl Work {
             partition_columns: partitions.iter().map(|&at| new.schema.fields[at].name.clone()).collect(),
         };
         rows.map_or(Ok(()), |rows| self.write_parquet(root, &layout, &rows.project(&order)?)).map(|()| layout)
+    }
+
+    pub(super) fn insert_into_parquet(&mut self, insert: &Insert) -> Result<()> {
+        let reader = self.reader();
+        let Found::Table { entry: TableEntry { location, parquet: Some(layout), .. }, .. } =
+            reader.find(&insert.table)?
+        else {
+            return Err(Error::internal("a Delta table was taken for plain Parquet"));
+        };
+        if insert.replace_where.is_some()
+            || (insert.overwrite && (!insert.partition.is_empty() || self.lab.env.options.dynamic_partition_overwrite))
+        {
+            return Err(Error::unsupported("overwriting part of a plain Parquet table"));
+        }
+        let rows = plain_rows(&reader.session(), insert, &Arc::new(layout.schema.clone()), &layout.partition_columns)?;
+        if insert.overwrite {
+            let cause = Arc::new(Cause::new("INSERT OVERWRITE", self.lab.env.now));
+            self.lab.env.store.delete_folder(&location.path, &cause);
+            self.lab.reopen_tables_changed_since(reader.lab.store());
+            self.trace.note("A plain Parquet table has no log, so an overwrite deletes the old files at once.");
+        }
+        self.write_parquet(&location.path, &layout, &rows)
+    }
+
+    pub fn write_parquet(&mut self, root: &str, layout: &ParquetLayout, rows: &RecordBatch) -> Result<()> {
+        let metadata = Metadata { partition_columns: layout.partition_columns.clone(), ..Metadata::default() };
+        Writer { root, metadata: &metadata, schema: &layout.schema, marks_tight_bounds: false }
+            .write(&mut self.lab.env, rows)
+            .map(drop)
     }
 
     pub(super) fn convert(

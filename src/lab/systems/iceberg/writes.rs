@@ -34,7 +34,7 @@ impl Work {
             }
             Statement::Insert(insert) => {
                 let change = if insert.overwrite { Change::Replace } else { Change::Append };
-                (change, plain_rows(&reader.session(), insert, &table.schema)?)
+                (change, plain_rows(&reader.session(), insert, &table.schema, &[])?)
             }
             Statement::Truncate { has_partition_clause: false, .. } | Statement::Delete { condition: None, .. } => {
                 (Change::Replace, RecordBatch::new_empty(table.schema.arrow()))

@@ -14,7 +14,7 @@ use crate::{
     Error, Result,
     delta::{
         data::{self, holds},
-        metadata::schema::{Schema, same_name},
+        metadata::schema::Schema,
     },
     lab::{
         catalog::check_name,
@@ -155,7 +155,7 @@ impl Work {
         };
         let reader = RedshiftReader(self.reader());
         let summary = if let Statement::Insert(insert) = statement {
-            let rows = plain_rows(&reader.session(), insert, &table.schema)?;
+            let rows = plain_rows(&reader.session(), insert, &table.schema, &[])?;
             self.load(&mut table, &rows)?
         } else if let Some(change) = RowChange::of(&reader.session(), statement, &table.schema)? {
             let mut numbers = reader.scan(&key, &table, change.condition.as_deref())?;
@@ -188,17 +188,14 @@ impl Work {
 }
 
 fn check_columns(schema: &Schema) -> Result<()> {
-    for (at, field) in schema.fields.iter().enumerate() {
+    for field in &schema.fields {
         let data_type = field.data_type.arrow();
         if data_type.is_nested() || matches!(data_type, DataType::Null | DataType::Binary) {
             let name = crate::sql::type_name(&data_type);
             return Err(Error::unsupported(format!("a column of type {name} in its Redshift model")));
         }
-        if schema.fields[..at].iter().any(|earlier| same_name(&earlier.name, &field.name)) {
-            return Err(Error::new("COLUMN_ALREADY_EXISTS", format!("There are two columns named {}.", field.name)));
-        }
     }
-    Ok(())
+    definition::check_distinct(schema.names())
 }
 
 fn sort_key(create: &RedshiftTable, schema: &Schema) -> Result<SortKey> {
