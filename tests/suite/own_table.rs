@@ -273,3 +273,13 @@ fn deltalake_reads_each_version_of_a_downloaded_table() {
     assert_eq!(read["versions"], json!([[], [[1, "a b"], [2, "é/%"]], [[2, "é/%"]]]));
     assert_eq!(read["seconds"], json!([0, 1, 2].map(|later| START / SECOND + later)));
 }
+
+#[test]
+fn a_scheduled_job_follows_the_clock_that_an_import_moves() {
+    let (early, late) = ("CREATE TABLE t (id INT)", "%advance 100 days\nCREATE TABLE t (id INT)");
+    for (history, wait) in [(late, 0), (early, 100)] {
+        let mut lab = lab_after(&format!("%advance {wait} days\n%job set j tables=t schedule=Hourly"));
+        lab.import(copy(&lab_after(history), "t")).unwrap();
+        assert_eq!(run(&mut lab, "%advance 3 hours\nSELECT count(*) FROM lab.job_runs"), [[json!(3)]]);
+    }
+}

@@ -70,6 +70,7 @@ impl Lab {
         // The clock may go back, but never to before a commit that is already in the lab.
         let last_commit = self.tables.values().filter_map(|table| table.commit_times().last()).map(|(_, at)| at).max();
         self.env.now = clock::check(last_commit.unwrap_or(self.env.now).saturating_add(SECOND))?;
+        self.reschedule_jobs();
         self.imports.insert(table.root.clone(), origin);
         self.focus = Some(table.root);
         self.check_limits().map(|()| origin)

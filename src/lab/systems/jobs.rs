@@ -174,6 +174,13 @@ impl Lab {
         Environment { catalog, database, schema: self.systems.cluster.search_path.clone() }
     }
 
+    /// For when the clock has jumped, either way, without passing the times between.
+    pub(in crate::lab) fn reschedule_jobs(&mut self) {
+        for (name, Scheduled { job, .. }) in self.systems.jobs.clone() {
+            self.systems.jobs.insert(name, Scheduled { next_run: job.next_run_after(self.env.now), job });
+        }
+    }
+
     fn first_job_due(&self, until: Millis) -> Option<(Millis, Job)> {
         let due =
             self.systems.jobs.values().filter_map(|it| Some((it.next_run.filter(|next| *next <= until)?, &it.job)));
