@@ -110,3 +110,13 @@ fn a_row_that_may_not_be_data_is_read_and_its_line_is_named() {
         assert!(!read(clean).1.contains("looks like"), "{clean}");
     }
 }
+
+#[test]
+fn files_that_share_a_name_are_offered_different_tables() {
+    let item = |path: &str, text: &str| Item { path: path.to_owned(), size: 1, modified: 0, bytes: Some(text.into()) };
+    let mut lab = Lab::new(Rulebook::Delta44);
+    for (_, statement) in lab.import(vec![item("f.csv", "a\n1"), item("f.json", "{\"b\": 2}")]).unwrap().suggestions {
+        run(&mut lab, &statement);
+    }
+    assert_eq!(run(&mut lab, "SELECT a, b FROM f, f_2"), [[json!(1), json!(2)]]);
+}

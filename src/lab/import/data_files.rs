@@ -1,6 +1,6 @@
 //! Uploaded CSV, JSON and Parquet files. They are stored as they came, and read when a query names them.
 
-use super::{sql_name, stem};
+use super::{free_name, sql_name, stem};
 use crate::{
     Error, Result,
     lab::Lab,
@@ -15,20 +15,21 @@ const MOST_SUGGESTED: usize = 5;
 
 impl Lab {
     pub(super) fn receive_data_files(&mut self, items: Vec<Item>) -> Result<Arrival> {
-        let (mut paths, mut suggestions) = (Vec::new(), Vec::new());
+        let (mut paths, mut tables, mut suggestions) = (Vec::new(), Vec::<String>::new(), Vec::new());
         for item in items {
             let (format, file_name) = (item.format().unwrap_or_default(), item.name().to_owned());
             let ending = file_name.strip_prefix(stem(&file_name)).unwrap_or_default().to_lowercase();
             // Spark passes over a name that starts with _ or a dot, and reads * and ? as patterns.
             let plain = sql_name(stem(&file_name));
             let place = |name: &str| format!("{FOLDER}/{name}{ending}");
-            let path = place(&self.free_name(&plain, |name| self.env.store.contains(&place(name))));
+            let path = place(&free_name(&plain, |name| self.env.store.contains(&place(name))));
             self.put_file(&path, item.bytes.ok_or_else(|| Error::internal("an uploaded file was not read"))?)?;
             if paths.len() < MOST_SUGGESTED {
-                let table = self.free_name(&plain, |name| self.catalog.entries.contains_key(&self.catalog_key(name)));
+                let table = free_name(&plain, |name| self.has_name(name) || tables.iter().any(|it| it == name));
                 let query = format!("SELECT * FROM {format}.`{path}`");
                 suggestions.push((format!("Query {file_name}"), format!("{query};")));
                 suggestions.push((format!("Make the table {table}"), self.create_from(&table, &query)));
+                tables.push(table);
             }
             paths.push(path);
         }

@@ -76,16 +76,20 @@ impl Lab {
         self.check_limits().map(|()| origin)
     }
 
-    /// The first of `name`, `name_2`, `name_3` and so on that is free.
-    fn free_name(&self, name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-        let numbered = (2..).map(|number| format!("{name}_{number}"));
-        std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
-    }
-
     fn catalog_key(&self, name: &str) -> String {
         let (catalog, database) = self.catalog.current();
         format!("{catalog}.{database}.{name}")
     }
+
+    fn has_name(&self, name: &str) -> bool {
+        self.catalog.entries.contains_key(&self.catalog_key(name)) || self.catalog.temporary_views.contains_key(name)
+    }
+}
+
+/// The first of `name`, `name_2`, `name_3` and so on that is free.
+fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{name}_{number}"));
+    std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 /// A commit that is damaged or left out would make every later answer wrong without a sign.

@@ -1,6 +1,6 @@
 //! An uploaded table: its place, its name, and what the user should know of it.
 
-use super::{Files, sql_name};
+use super::{Files, free_name, sql_name};
 use crate::{
     Result,
     delta::{Table, log},
@@ -26,11 +26,8 @@ impl Lab {
     ) -> Result<Arrival> {
         let folder = layout.folder.as_ref().unwrap_or(&layout.log);
         let own_name = Some(path::name(folder.trim_end_matches('/'))).filter(|name| !name.is_empty());
-        let name = self.free_name(&sql_name(own_name.or(container).unwrap_or_default()), |name| {
-            let root = path::join(FOLDER, name);
-            self.catalog.entries.contains_key(&self.catalog_key(name))
-                || self.catalog.temporary_views.contains_key(name)
-                || self.env.store.is_folder(&root)
+        let name = free_name(&sql_name(own_name.or(container).unwrap_or_default()), |name| {
+            self.has_name(name) || self.env.store.is_folder(&path::join(FOLDER, name))
         });
         let root = path::join(FOLDER, &name);
 
