@@ -12,6 +12,9 @@ use crate::{
     words::Millis,
 };
 
+/// The kind of a Python cell.
+pub const PYTHON: &str = "PYTHON";
+
 const ROWS_KEPT: usize = 100;
 const TEXT_KEPT: usize = 10_000;
 
@@ -71,5 +74,9 @@ impl Run {
             dialect: lab.dialect(),
             blocks: trace.blocks.iter().fold((0, 0), |sum, it| (sum.0 + it.blocks_scanned, sum.1 + it.blocks_skipped)),
         }
+    }
+
+    pub fn is_python(&self) -> bool {
+        self.kind == PYTHON
     }
 }

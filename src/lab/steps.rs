@@ -73,7 +73,7 @@ impl Lab {
         for run in self.runs.iter().take(stretch.runs.end).skip(stretch.runs.start) {
             moves.extend(switch_to(run.rulebook));
             moves.push(match run.statement.clone() {
-                code if run.kind == "PYTHON" => Move::Python(code),
+                code if run.is_python() => Move::Python(code),
                 command if command.starts_with('%') => Move::Command(command),
                 statement => Move::Sql(statement),
             });

@@ -54,6 +54,14 @@ fn the_script_for_spark_runs_only_what_spark_has_and_what_succeeded() {
 }
 
 #[test]
+fn the_script_for_spark_tells_the_labs_views_from_tables_with_like_names() {
+    let mut lab = Lab::new(Rulebook::Delta44);
+    run(&mut lab, "CREATE DATABASE my_lab; CREATE TABLE my_lab.files (id INT); SELECT * FROM `lab`.variables");
+    let last = script::split(&text(&lab, Takeaway::Script)).pop().unwrap();
+    assert_eq!(last.text, "CREATE TABLE my_lab.files (id INT)");
+}
+
+#[test]
 fn the_notebook_keeps_quotes_and_backslashes_inside_its_strings() {
     let mut lab = Lab::new(Rulebook::Delta44);
     run(&mut lab, "SELECT '\"\"\"',\n'a\\\\b'");

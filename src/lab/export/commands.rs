@@ -11,8 +11,8 @@ use crate::{
 
 /// It ends a Python cell, and Databricks opens a file that has it as a notebook.
 const CELL_BREAK: &str = "\n\n-- COMMAND ----------\n\n";
-const LAB_VIEWS: [&str; 8] =
-    ["lab.files", "lab.versions", "lab.runs", "lab.tables", "lab.settings", "lab.writers", "lab.blocks", "lab.job"];
+const LAB_VIEWS: [&str; 10] =
+    ["files", "versions", "runs", "tables", "settings", "writers", "variables", "blocks", "jobs", "job_runs"];
 
 /// The lab makes Delta tables by default and works in UTC. A database of their own keeps its names off real tables.
 const SETUP: [&str; 5] = [
@@ -41,21 +41,23 @@ enum Step<'a> {
     LeftOut(String, &'a str),
 }
 
-fn is_python(run: &Run) -> bool {
-    run.kind.eq_ignore_ascii_case("python")
+/// Whole names count, so `delta_lab.files` is an ordinary table.
+fn names_lab_view(statement: &str) -> bool {
+    let plain = statement.to_lowercase().replace('`', "");
+    let names = plain.split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter));
+    names.filter_map(|name| name.strip_prefix("lab.")).any(|view| LAB_VIEWS.contains(&view))
 }
 
 fn step(run: &Run) -> Step<'_> {
     let left_out = |why: &str| Step::LeftOut(why.to_owned(), &run.statement);
-    let lower = run.statement.to_lowercase();
     match &run.error_class {
         Some(class) => left_out(&format!("This failed in the lab, with {class}:")),
-        None if is_python(run) => Step::Python(&run.statement),
+        None if run.is_python() => Step::Python(&run.statement),
         None if run.kind == "%advance" => left_out("A real clock cannot be moved, so what follows may differ:"),
-        None if lower.starts_with('%') => left_out("This is a lab command:"),
+        None if run.statement.starts_with('%') => left_out("This is a lab command:"),
         None if run.dialect == Dialect::Redshift => left_out("This is for Redshift:"),
         None if run.kind == "CALL DELETE_ORPHAN_FILES" => left_out("This is for Db2:"),
-        None if LAB_VIEWS.iter().any(|view| lower.contains(view)) => left_out("Only the lab has this view:"),
+        None if names_lab_view(&run.statement) => left_out("Only the lab has this view:"),
         None => Step::Sql(&run.statement),
     }
 }
@@ -128,7 +130,7 @@ pub fn lab_script(lab: &Lab) -> String {
     for run in lab.runs.iter().filter(|run| run.error_class.is_none() && run.kind != "%rules") {
         script += &follow(run.rulebook);
         script += &match &run.statement {
-            code if is_python(run) => format!("%python\n{code}{CELL_BREAK}"),
+            code if run.is_python() => format!("%python\n{code}{CELL_BREAK}"),
             command if command.starts_with('%') => format!("{command}\n"),
             statement => format!("{statement};\n"),
         };

@@ -111,7 +111,7 @@ impl<'a> Cell<'a> {
 
     fn begin(&self) -> Value {
         let lab = &self.work.lab;
-        let earlier_cells = lab.runs.iter().filter(|run| run.kind == "PYTHON").count();
+        let earlier_cells = lab.runs.iter().filter(|run| run.is_python()).count();
         json!({
             "code": self.code,
             "script": self.python.script,

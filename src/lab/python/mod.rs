@@ -18,7 +18,7 @@ mod wire;
 use serde::Deserialize;
 
 use self::cell::Cell;
-use super::{Lab, work::Work};
+use super::{Lab, runs, work::Work};
 use crate::{Error, Result, storage::Store};
 
 /// What a host provides: a Python that has the lab's packages.
@@ -74,7 +74,7 @@ impl Python {
     }
 
     pub(super) fn run(&mut self, work: &mut Work, code: &str) -> Result<()> {
-        "PYTHON".clone_into(&mut work.trace.get().kind);
+        runs::PYTHON.clone_into(&mut work.trace.get().kind);
         let mut interpreter = self.interpreter.take().ok_or_else(|| Error::unsupported("Python here"))?;
         let mut cell = Cell::new(work, self, code);
         let ran = interpreter.run(&mut |request| cell.answer(request));
