@@ -29,19 +29,17 @@ pub fn json(outcome: Result<&Outcome, &Error>) -> Value {
             json!({"error": {"class": error.class, "message": message}})
         }
     };
-    if let Some(outcome) = outcome.ok().filter(|outcome| !outcome.notes().is_empty()) {
-        line["notes"] = json!(outcome.notes());
+    let Ok(outcome) = outcome else { return line };
+    let lists = [
+        ("notes", json!(outcome.notes())),
+        ("scans", json!(outcome.scans())),
+        ("blocks", json!(outcome.blocks())),
+        ("more", outcome.more().iter().map(result_set).collect()),
+    ];
+    for (key, list) in lists.into_iter().filter(|(_, list)| *list != json!([])) {
+        line[key] = list;
     }
-    if let Some(outcome) = outcome.ok().filter(|outcome| !outcome.scans().is_empty()) {
-        line["scans"] = json!(outcome.scans());
-    }
-    if let Some(outcome) = outcome.ok().filter(|outcome| !outcome.blocks().is_empty()) {
-        line["blocks"] = json!(outcome.blocks());
-    }
-    if let Some(outcome) = outcome.ok().filter(|outcome| !outcome.more().is_empty()) {
-        line["more"] = outcome.more().iter().map(result_set).collect();
-    }
-    if let Some(cell) = outcome.ok().and_then(Outcome::cell) {
+    if let Some(cell) = outcome.cell() {
         line["output"] = json!(cell.printed);
     }
     line

@@ -16,6 +16,10 @@ pub fn check(instant: Millis) -> Result<Millis> {
     Ok(instant)
 }
 
+pub fn announce(now: Millis) -> String {
+    format!("It is now {}.", words::time(now, "%a %-d %b %Y, %H:%M"))
+}
+
 fn parse(text: &str) -> Result<Millis> {
     let usage = || super::usage("%advance 8 days. The units are seconds, minutes, hours, days and weeks.");
     let words: Vec<&str> = text.split_whitespace().collect();
@@ -46,7 +50,7 @@ impl Work {
         let until = check(self.lab.env.now.saturating_add(parse(text)?))?;
         let mut sentences = self.run_jobs_due(until)?;
         self.lab.env.now = until;
-        sentences.insert(0, format!("It is now {}.", words::time(until, "%a %-d %b %Y, %H:%M")));
+        sentences.insert(0, announce(until));
         self.summarize(sentences.join(" "));
         Ok(())
     }

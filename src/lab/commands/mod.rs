@@ -15,7 +15,7 @@ fn split_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
-fn usage(how: &str) -> Error {
+pub fn usage(how: &str) -> Error {
     Error::new("LAB_COMMAND_USAGE", format!("This command is written: {how}"))
 }
 

@@ -179,7 +179,7 @@ impl<'a> Cell<'a> {
         let mut trace = work.trace.get();
         (trace.keep_on_failure, trace.cell) = (true, Some(output));
         if trace.advanced_clock {
-            trace.summary = Some(format!("It is now {}.", words::time(work.lab.now(), "%a %-d %b %Y, %H:%M")));
+            trace.summary = Some(clock::announce(work.lab.now()));
         }
         Ok(error.map_or(Ok(()), Err))
     }

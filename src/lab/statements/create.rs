@@ -10,13 +10,12 @@ use super::{
 use crate::{
     Error, Result,
     delta::{
-        Table,
-        metadata::properties::{self},
+        metadata::properties,
         operations::{
             clone,
             create::{self, NewTable},
         },
-        transaction::{Proposal, Transaction},
+        transaction::Transaction,
     },
     lab::{
         catalog::{self, Entry, Location, TableEntry},
@@ -160,7 +159,7 @@ impl Work {
             IfExists::Fail | IfExists::Skip => "CREATE",
         };
         let proposal = create::create(&mut self.lab.env, &mut transaction, &new, verb, rows.as_ref())?;
-        self.commit_new(table, proposal)
+        self.commit_to(table, proposal)
     }
 
     fn check_empty(&self, site: &Site, new: &NewTable) -> Result<()> {
@@ -174,12 +173,6 @@ impl Work {
         };
         Err(Error::new(class, format!("A new table needs an empty folder, and {root} has files in it."))
             .help("The table's VACUUM would take them for rubbish. Choose another place, or CONVERT TO DELTA if they are Parquet."))
-    }
-
-    pub(super) fn commit_new(&mut self, mut table: Table, proposal: Proposal) -> Result<()> {
-        table.commit(&mut self.lab.env, proposal, None)?;
-        self.lab.tables.insert(table.root.clone(), table);
-        Ok(())
     }
 
     fn clone_table(
@@ -209,6 +202,6 @@ impl Work {
         let source = clone::Source { snapshot: &snapshot, name: from.full_name(), deep };
         let proposal = clone::clone(&mut self.lab.env, &mut Transaction::start(&table)?, &source, overrides)?;
         let rows = metrics_row(&proposal.operation)?;
-        self.commit_new(table, proposal).map(|()| rows)
+        self.commit_to(table, proposal).map(|()| rows)
     }
 }

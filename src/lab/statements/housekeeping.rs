@@ -50,7 +50,7 @@ pub fn metrics_row(operation: &Operation) -> Result<RecordBatch> {
 impl Work {
     pub(super) fn restore(&mut self, name: &Name, to: &AsOf) -> Result<RecordBatch> {
         let reader = self.reader();
-        let mut table = reader.delta_table(name, "RESTORE")?.table;
+        let table = reader.delta_table(name, "RESTORE")?.table;
         if matches!(to, AsOf::Timestamp(time) if !time.text.starts_with(['\'', '"'])) {
             self.trace.note(
                 "Open-source Delta's RESTORE takes its timestamp only as a string. An expression works on Databricks.",
@@ -65,9 +65,7 @@ impl Work {
             return rows::build(&RESTORE_COLUMNS.map(|name| (name, DataType::Int64)), []);
         };
         let rows = metrics_row(&proposal.operation)?;
-        table.commit(&mut self.lab.env, proposal, None)?;
-        self.lab.tables.insert(table.root.clone(), table);
-        Ok(rows)
+        self.commit_to(table, proposal).map(|()| rows)
     }
 
     pub(super) fn vacuum(
@@ -135,7 +133,7 @@ impl Work {
     }
 
     pub(super) fn repair(&mut self, name: &Name, dry_run: bool) -> Result<RecordBatch> {
-        let mut table = self.reader().delta_table(name, "FSCK REPAIR")?.table;
+        let table = self.reader().delta_table(name, "FSCK REPAIR")?.table;
         self.trace.note("FSCK REPAIR works only on Databricks. It recovers nothing: it makes the table forget the missing files, and their rows.");
         let mut transaction = Transaction::start(&table)?;
         let snapshot = transaction.snapshot()?;
@@ -157,8 +155,7 @@ impl Work {
         let rows = rows::build(&columns, missing.iter().map(row))?;
         if !dry_run {
             let proposal = repair::apply(&self.lab.env, &mut transaction, &missing);
-            table.commit(&mut self.lab.env, proposal, None)?;
-            self.lab.tables.insert(table.root.clone(), table);
+            self.commit_to(table, proposal)?;
         }
         Ok(rows)
     }

@@ -13,6 +13,7 @@ mod parquet_tables;
 pub mod row_changes;
 pub mod row_plan;
 pub mod scope;
+mod set;
 mod show;
 
 use std::sync::Arc;
@@ -23,7 +24,10 @@ use self::scope::Scope;
 use super::{sources::Reader, work::Work};
 use crate::{
     Result,
-    delta::transaction::{Proposal, Transaction},
+    delta::{
+        Table,
+        transaction::{Proposal, Transaction},
+    },
     sql::statement::{Name, Statement},
 };
 
@@ -110,11 +114,10 @@ impl Work {
         &self,
         transaction: &Transaction,
         mut proposal: Proposal,
-        scope: Option<Scope>,
+        mut scope: Option<Scope>,
         rows: Option<RecordBatch>,
     ) -> Prepared {
         // A write that selects from its own table has read it, whatever its own condition says.
-        let mut scope = scope;
         if let Some(base) = transaction.base() {
             let name = self.lab.catalog.name_of(&base.root);
             if self.trace.get().scans.iter().any(|scan| scan.table == name && scan.version == base.version) {
@@ -128,7 +131,14 @@ impl Work {
         Prepared { root: transaction.root.clone(), proposal, scope, rows }
     }
 
-    pub fn commit(&mut self, prepared: Prepared) -> Result<Option<RecordBatch>> {
+    /// For a commit that no writer can pause in, and that no compaction follows.
+    fn commit_to(&mut self, mut table: Table, proposal: Proposal) -> Result<()> {
+        table.commit(&mut self.lab.env, proposal, None)?;
+        self.lab.tables.insert(table.root.clone(), table);
+        Ok(())
+    }
+
+    fn commit(&mut self, prepared: Prepared) -> Result<Option<RecordBatch>> {
         let writes_rows = prepared.proposal.adds().any(|file| file.data_change);
         let written: Vec<_> = prepared.proposal.adds().cloned().collect();
         let mut table = self.lab.table(&prepared.root);

@@ -129,6 +129,6 @@ impl Work {
         }
         let proposal =
             convert::convert(&mut self.lab.env, &mut Transaction::start(&table)?, partitions, collect_stats)?;
-        self.commit_new(table, proposal)
+        self.commit_to(table, proposal)
     }
 }

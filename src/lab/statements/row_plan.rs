@@ -177,7 +177,7 @@ fn names_fit(given: &Type, wanted: &Type) -> bool {
 }
 
 /// The column path in a typed name, which may begin with some of the table's own name.
-pub fn target_path<'a>(schema: &Schema, qualifier: &[String], parts: &'a [String]) -> Option<&'a [String]> {
+fn target_path<'a>(schema: &Schema, qualifier: &[String], parts: &'a [String]) -> Option<&'a [String]> {
     let qualifies = |length: usize| {
         qualifier.iter().rev().zip(parts[..length].iter().rev()).all(|(known, typed)| same_name(known, typed))
     };
@@ -207,7 +207,10 @@ pub fn checks(session: &Session, transaction: &Transaction) -> Result<Vec<Check>
         transaction.metadata.constraints().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
     for field in transaction.schema.all_fields() {
         if let Some(text) = field.text(key::GENERATION) {
-            named.push((GENERATED.to_owned(), format!("`{}` <=> ({text})", field.name.replace('`', "``"))));
+            named.push((
+                "of a generated column".to_owned(),
+                format!("`{}` <=> ({text})", field.name.replace('`', "``")),
+            ));
         }
         let invariant =
             field.text(key::INVARIANTS).and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
@@ -221,5 +224,3 @@ pub fn checks(session: &Session, transaction: &Transaction) -> Result<Vec<Check>
     };
     named.into_iter().map(compile).collect()
 }
-
-const GENERATED: &str = "of a generated column";

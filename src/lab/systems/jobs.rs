@@ -13,7 +13,7 @@ use crate::{
     Error, Result,
     delta::types,
     job::{Command, Environment, FIELDS, Job, JobRun, Platform, TableOutcome, TableRun},
-    lab::{Lab, Outcome, rows, work::Work},
+    lab::{Lab, Outcome, commands::usage, rows, work::Work},
     view::{Dialect, JobView},
     words::{self, Millis, count},
 };
@@ -33,8 +33,7 @@ pub struct Scheduled {
 impl Work {
     pub fn job_command(&mut self, text: &str) -> Result<Option<RecordBatch>> {
         let command = Command::parse(text).ok_or_else(|| {
-            let how = "%job set NAME field=value …, %job run NAME, %job show NAME or %job drop NAME.";
-            Error::new("LAB_COMMAND_USAGE", format!("This command is written: {how}"))
+            usage("%job set NAME field=value …, %job run NAME, %job show NAME or %job drop NAME.")
                 .help("Put a value that has a space in quotes, as in failure=\"End Success\".")
         })?;
         self.trace.get().kind = format!("%job {}", text.split_whitespace().next().unwrap_or_default().to_lowercase());

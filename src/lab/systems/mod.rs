@@ -15,7 +15,7 @@ use imbl::{OrdMap, Vector};
 use serde::{Deserialize, Serialize};
 
 use self::{jobs::Scheduled, waiting::Waiting};
-use super::work::Work;
+use super::{commands::usage, work::Work};
 use crate::{
     Error, Result,
     job::JobRun,
@@ -84,7 +84,7 @@ impl Work {
             "spark" => (Dialect::Spark, "SQL now goes to Spark."),
             "redshift" => (Dialect::Redshift, "SQL now goes to the lab's model of Redshift, which has its own tables."),
             _ => {
-                return Err(Error::new("LAB_COMMAND_USAGE", "This command is written: %use spark or %use redshift.")
+                return Err(usage("%use spark or %use redshift.")
                     .help("Iceberg tables, and Db2's DELETE_ORPHAN_FILES, are reached from Spark."));
             }
         };

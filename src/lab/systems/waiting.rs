@@ -82,7 +82,7 @@ impl Work {
     fn begin_on_iceberg(&mut self, statement: &str) -> Result<Option<Task>> {
         let statement = sql::parse(statement)?;
         if let Statement::Call(call) = &statement {
-            if self.procedure(call)? != Procedure::ExpireSnapshots {
+            if Procedure::of(call)? != Procedure::ExpireSnapshots {
                 return Err(Error::unsupported("pausing any procedure but expire_snapshots"));
             }
             return Ok(Some(Task::Expiry { doomed: self.commit_expiry(call)?.0 }));

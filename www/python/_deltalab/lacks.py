@@ -49,5 +49,5 @@ class Partial:
 
     if not TYPE_CHECKING:
 
-        def __getattr__(self, name):
+        def __getattr__(self, name: str) -> NoReturn:
             raise missing_attribute(self, name)

@@ -39,23 +39,23 @@ pub enum Procedure {
     DeleteOrphanFiles,
 }
 
-impl Work {
-    pub fn procedure(&self, call: &Call) -> Result<Procedure> {
+impl Procedure {
+    pub fn of(call: &Call) -> Result<Self> {
         let name = call.procedure.parts.join(".").to_lowercase();
         match name.split('.').collect::<Vec<_>>()[..] {
-            ["system", "expire_snapshots"] | [_, "system", "expire_snapshots"] => Ok(Procedure::ExpireSnapshots),
-            ["system", "remove_orphan_files"] | [_, "system", "remove_orphan_files"] => {
-                Ok(Procedure::RemoveOrphanFiles)
-            }
-            ["delete_orphan_files"] | ["syshadoop", "delete_orphan_files"] => Ok(Procedure::DeleteOrphanFiles),
+            ["system", "expire_snapshots"] | [_, "system", "expire_snapshots"] => Ok(Self::ExpireSnapshots),
+            ["system", "remove_orphan_files"] | [_, "system", "remove_orphan_files"] => Ok(Self::RemoveOrphanFiles),
+            ["delete_orphan_files"] | ["syshadoop", "delete_orphan_files"] => Ok(Self::DeleteOrphanFiles),
             _ => Err(Error::unsupported(format!("the procedure {name}"))
                 .help("It has system.expire_snapshots, system.remove_orphan_files and SYSHADOOP.DELETE_ORPHAN_FILES.")
                 .at(call.procedure.span)),
         }
     }
+}
 
+impl Work {
     pub fn call(&mut self, call: &Call) -> Result<RecordBatch> {
-        let procedure = self.procedure(call)?;
+        let procedure = Procedure::of(call)?;
         self.trace.get().kind =
             format!("CALL {}", call.procedure.parts.last().map_or("", String::as_str).to_uppercase());
         match procedure {
