@@ -4,37 +4,15 @@ usage: with_deltalake.py DELTALAB CASE
 """
 
 import json
-import subprocess
 import sys
 import tempfile
-from datetime import date, datetime
-from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
 from deltalake import DeltaTable, QueryBuilder, WriterProperties, write_deltalake
+from lab_command import lab, plain
 
-BINARY, CASE = sys.argv[1:]
-
-
-def lab(script, *options):
-    command = [BINARY, "run", "--json", *options, "-"]
-    done = subprocess.run(command, input=script, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout[-600:] + done.stderr
-    return [json.loads(line) for line in done.stdout.splitlines()]
-
-
-def plain(value):
-    """A value as the lab's JSON spells it."""
-    if isinstance(value, datetime):
-        return value.replace(tzinfo=None).isoformat(" ")
-    if isinstance(value, (date, Decimal)):
-        return str(value)
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [plain(item) for item in value]
-    return value
+CASE = sys.argv[2]
 
 
 def ordered(rows):

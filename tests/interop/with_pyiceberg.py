@@ -3,14 +3,10 @@
 usage: with_pyiceberg.py DELTALAB
 """
 
-import json
-import subprocess
-import sys
 import tempfile
-from datetime import date, datetime
-from decimal import Decimal
 from pathlib import Path
 
+from lab_command import lab, plain
 from pyiceberg.io.pyarrow import PyArrowFileIO
 from pyiceberg.serializers import FromInputFile
 from pyiceberg.table import StaticTable
@@ -40,13 +36,6 @@ EXPIRE = "CALL system.expire_snapshots('t');"
 ORPHANS = "CALL DELETE_ORPHAN_FILES('DEFAULT', 'T', delete_files => true);"
 
 
-def lab(script, *options):
-    command = [sys.argv[1], "run", "--json", *options, "-"]
-    done = subprocess.run(command, input=script, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout[-600:] + done.stderr
-    return [json.loads(line) for line in done.stdout.splitlines()]
-
-
 class Exported(PyArrowFileIO):
     """Iceberg's files name each other by whole URIs, so this finds the bucket in the exported folder."""
 
@@ -58,15 +47,6 @@ class Exported(PyArrowFileIO):
         path = self.folder / location.removeprefix("s3a://")
         self.opened.add(path)
         return super().new_input(str(path))
-
-
-def plain(value):
-    """A value as the lab's JSON spells it."""
-    if isinstance(value, datetime):
-        return value.replace(tzinfo=None).isoformat(" ")
-    if isinstance(value, (date, Decimal)):
-        return str(value)
-    return value
 
 
 def check(script, snapshots, orphans):
