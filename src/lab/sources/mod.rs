@@ -35,9 +35,10 @@ use crate::{
 const NEED_NO_COLUMNS: [&str; 4] = ["VACUUM", "DESCRIBE HISTORY", "DESCRIBE DETAIL", "SHOW TBLPROPERTIES"];
 /// These make up no row, so they work on stand-ins whatever features the table has.
 const HOUSEKEEPING: [&str; 4] = ["VACUUM", "RESTORE", "OPTIMIZE", "ALTER TABLE"];
-/// Spark has these for a plain Parquet table too, and the lab does not.
+/// Spark has these for a plain Parquet table or a view too, and the lab does not.
 const LACKED_FOR_PARQUET: [&str; 6] =
     ["ALTER TABLE", "TRUNCATE", "DESCRIBE DETAIL", "SHOW CREATE TABLE", "SHOW PARTITIONS", "SHOW TBLPROPERTIES"];
+const LACKED_FOR_VIEWS: [&str; 3] = ["CREATE TABLE LIKE", "SHOW CREATE TABLE", "SHOW TBLPROPERTIES"];
 /// Their source may be a table in any format.
 const TAKE_ANY_SOURCE: [&str; 2] = ["CLONE", "CREATE TABLE LIKE"];
 
@@ -79,7 +80,7 @@ impl Reader {
         if name.parts.len() == 3 && !name.parts[0].eq_ignore_ascii_case(catalog::SPARK_CATALOG) {
             self.trace.note(super::statements::CATALOGS_NOTE);
         }
-        self.lab.catalog.find(name)
+        self.lab.catalog.find(name).or_else(|missing| self.refuse_iceberg_state(name).and(Err(missing)))
     }
 
     /// The Delta table that `command` is to work on.
@@ -111,6 +112,9 @@ impl Reader {
                      system.remove_orphan_files."
                 );
                 return Err(Error::new("DELTA_ONLY_OPERATION", message).help(help).at(name.span));
+            }
+            Found::View(_) if LACKED_FOR_VIEWS.contains(&command) => {
+                return Err(Error::unsupported(format!("{command} on a view")).at(name.span));
             }
             Found::View(_) | Found::LabView(_) => {
                 let message = format!("{command} needs a table, and {typed} is a view.");

@@ -88,6 +88,9 @@ impl Work {
             return Ok(Some(Task::Expiry { doomed: self.commit_expiry(call)?.0 }));
         }
         let Some(key) = self.iceberg_target(&statement) else { return Ok(None) };
+        if matches!(statement, Statement::Merge(_)) {
+            return Err(Error::unsupported("MERGE on an Iceberg table"));
+        }
         let write = self.stage_on_iceberg(&key, &statement).map_err(without_delta_class)?.ok_or_else(|| {
             Error::new("LAB_NOT_A_WRITE", "A writer can pause only in a statement that makes an Iceberg snapshot.")
                 .help("Use INSERT, UPDATE, DELETE or TRUNCATE.")

@@ -61,7 +61,7 @@ impl Reader {
         let at_branch = |span: &Span| -> Option<bool> {
             let name = sql::parse_name(text.get(span.start..span.end)?).ok()?;
             let after = text.get(span.end..)?.to_uppercase();
-            let (clause, _) = after.split_once('\'')?;
+            let (clause, _) = after.split_once(['\'', '"'])?;
             let words: Vec<&str> = clause.split_whitespace().filter(|word| *word != "FOR").collect();
             let is_version = matches!(words[..], ["VERSION" | "SYSTEM_VERSION", "AS", "OF"]);
             Some(is_version && matches!(self.lab.catalog.find(&name), Ok(Found::Iceberg { .. })))
@@ -69,6 +69,17 @@ impl Reader {
         match error.span.filter(|span| error.class == "PARSE_SYNTAX_ERROR" && at_branch(span) == Some(true)) {
             Some(span) => lacks_named_states().at(span),
             None => error,
+        }
+    }
+
+    /// For a name that is not in the catalog.
+    pub fn refuse_iceberg_state(&self, name: &Name) -> Result<()> {
+        let mut owner = name.clone();
+        let last = owner.parts.pop().unwrap_or_default().to_lowercase();
+        let names_state = STATE_PREFIXES.iter().any(|prefix| last.starts_with(prefix));
+        match self.lab.catalog.find(&owner) {
+            Ok(Found::Iceberg { .. }) if names_state => Err(lacks_named_states().at(name.span)),
+            _ => Ok(()),
         }
     }
 
@@ -103,14 +114,10 @@ impl Reader {
     pub fn iceberg_metadata_table(&self, name: &Name, moment: Option<Moment>) -> Result<Option<RecordBatch>> {
         let mut owner = name.clone();
         let kind = owner.parts.pop().unwrap_or_default().to_lowercase();
-        let names_state = STATE_PREFIXES.iter().any(|prefix| kind.starts_with(prefix));
-        if !(names_state || METADATA_TABLES.contains(&kind.as_str())) || self.lab.catalog.find(name).is_ok() {
+        if !METADATA_TABLES.contains(&kind.as_str()) || self.lab.catalog.find(name).is_ok() {
             return Ok(None);
         }
         let Ok(Found::Iceberg { key }) = self.lab.catalog.find(&owner) else { return Ok(None) };
-        if names_state {
-            return Err(lacks_named_states());
-        }
         let (table, snapshot) = self.iceberg_at(&key, moment)?;
         match kind.as_str() {
             "snapshots" => snapshots(&table).map(Some),
