@@ -5,6 +5,7 @@
 pub mod error;
 pub mod job;
 pub mod lesson;
+pub mod links;
 pub mod messages;
 pub mod planner;
 pub mod reference;

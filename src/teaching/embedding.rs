@@ -2,15 +2,16 @@
 //!
 //! The attributes of `<delta-lab>` have the same names, and `www/js/element.js` passes them on.
 
-use percent_encoding::{percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 
-use super::{
-    address::{RESERVED, Source},
-    escaped,
+use super::escaped;
+use crate::{
+    Error, Result,
+    lesson::Tab,
+    links::{address::Source, encode},
 };
-use crate::{Error, Result, lesson::Tab};
 
-pub const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
@@ -109,7 +110,7 @@ impl Options {
 
     /// `page` is the site's own URL, and `route` starts with `#/`.
     pub fn url(&self, page: &str, route: &str) -> String {
-        let pair = |(key, value): (&str, String)| format!("&{key}={}", utf8_percent_encode(&value, RESERVED));
+        let pair = |(key, value): (&str, String)| format!("&{key}={}", encode(&value));
         format!("{page}?embed={FORMAT}{}{route}", self.pairs().into_iter().map(pair).collect::<String>())
     }
 

@@ -1,9 +1,8 @@
-//! What an instructor hands out and gets back: links, embeds, SCORM packages and receipts.
+//! What an instructor hands out and gets back: embeds, SCORM packages and receipts.
 //!
 //! All of it is plain data with a version, and is read as if a stranger had written it.
 //! `docs/teaching.md` is the manual.
 
-pub mod address;
 pub mod embedding;
 pub mod goals;
 pub mod gradebook;
@@ -13,7 +12,6 @@ pub mod state;
 pub mod templates;
 
 use serde::{Deserialize, de::DeserializeOwned};
-use sha2::{Digest, Sha256};
 
 use crate::{
     Error, Result,
@@ -36,16 +34,6 @@ impl Handout {
         };
         Ok(Self { lesson, markdown })
     }
-}
-
-/// A name for saved work. No lesson can be made to get another's.
-pub fn fingerprint(parts: &[&str]) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.len() as u64).to_le_bytes());
-        hasher.update(part.as_bytes());
-    }
-    hasher.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Words for a file's name, from a title or a person's name.

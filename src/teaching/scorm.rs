@@ -5,15 +5,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Handout, escaped, fingerprint, read_versioned, slug};
+use super::{Handout, escaped, read_versioned, slug};
 use crate::{
     Error, Result,
     lesson::{Glossary, Lesson, Score},
+    workspace::fingerprint,
 };
 
 /// The site's list of its own files, which `scripts/list-files.js` writes.
 pub const SITE_LIST: &str = "files.json";
-pub const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 const LAUNCH: &str = "scorm.html";
 const NO_TERMS: &str = "format: 1\nterms: []\n";
 /// SCORM 1.2's limits.

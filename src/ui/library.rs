@@ -5,7 +5,7 @@ use gloo_net::http::Request;
 use super::bridge;
 use crate::{
     lesson::{Course, LARGEST_FILE, Lesson, Problem},
-    teaching::address::Source,
+    links::address::Source,
     text, words,
 };
 

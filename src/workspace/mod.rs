@@ -5,25 +5,25 @@
 //! whose names start with `page/`, which the engine passes over.
 
 mod file;
+mod names;
 mod progress;
 mod results;
 
 use std::collections::BTreeMap;
 
 pub use file::LARGEST_FILE;
+pub use names::{AUTHORED, LESSON, SANDBOX, describe, embedded_id, fingerprint, is_opaque, shared_id};
 pub use progress::{Bookmark, Progress};
 pub use results::{SavedEntry, SavedEvent, SavedRun};
 
 use crate::view::Changes;
 
-pub const SANDBOX: &str = "sandbox";
-pub const LESSON: &str = "lessons/";
-/// A lesson that is being written is kept as a lab with one record, `MARKDOWN`.
-pub const AUTHORED: &str = "drafts/";
-
+/// The text in the editor.
 pub const DRAFT: &str = "page/draft";
 /// The title of the step that the lab is set up for.
 pub const STEP: &str = "page/step";
+/// The title of the lab's lesson.
+pub const TITLE: &str = "page/title";
 pub const MARKDOWN: &str = "page/markdown";
 /// Followed by a step's title. It holds the `Trail` by which the step was last passed.
 pub const PROOF: &str = "page/proof/";

@@ -13,6 +13,7 @@ mod interoperability;
 mod lesson_check;
 mod lesson_format;
 mod limits;
+mod links;
 mod own_table;
 mod planner;
 mod python;

@@ -1,11 +1,10 @@
-//! Writing a lesson, and the links, options and state with which it is handed out.
+//! Writing a lesson, and the options and state with which it is handed out.
 
 use deltalab::{
     lab::{Lab, python::Python},
     lesson::{Code, Lesson, Mark, Tab, check, editing::Document, play},
     rules::Rulebook,
     teaching::{
-        address::Source,
         embedding::{Options, Subject, iframe},
         goals::PATTERNS,
         state::State,
@@ -119,25 +118,6 @@ fn an_attached_file_reaches_the_lab_whatever_is_in_it() {
     assert_eq!(files(&attached(GRADED, b"\xef\xbb\xbfa,b\r\n```\r\n## c\r\n")), [b"a,b\n```\n## c\n"]);
     assert_eq!(files(&attached(&attached(GRADED, &binary), b"caf\xe9")), [b"caf\xe9"], "it replaces the first");
     assert!(document(GRADED).with_file("/data/a", &[0; 1_900_000]).unwrap_err().message.contains("limit of 2.0 MB"));
-}
-
-#[test]
-fn a_link_gives_back_its_lesson_or_says_what_is_wrong() {
-    let (carried, remote) =
-        (Source::Carried(GRADED.into()), Source::remote("https://example.com/a b.md?x=1#y").unwrap());
-    for source in [&carried, &remote, &Source::Listed("vacuum".into())] {
-        let address = source.address().unwrap();
-        assert!(!address.contains(['/', '#', '?', ' ']), "{address}");
-        assert_eq!(Source::read(&address).as_ref(), Ok(source));
-    }
-    let address = carried.address().unwrap();
-    let class = |address: &str| Source::read(address).unwrap_err().class;
-    assert!((5..address.len()).all(|length| class(&address[..length]) == "LAB_DAMAGED_LINK"));
-    assert_eq!(class(&address.replacen("text.1", "text.2", 1)), "LAB_NEWER_FORMAT");
-    assert_eq!(class("url.1.javascript%3A%2F%2Fx"), "LAB_INVALID_URL");
-    assert_eq!(class(&Source::Carried(" ".repeat(2_100_000)).address().unwrap()), "LAB_LIMIT_EXCEEDED");
-    assert_eq!(class(&format!("text.1.{}", "A".repeat(200_000))), "LAB_LIMIT_EXCEEDED");
-    assert_ne!(carried.id(), Source::Carried(format!("{GRADED} ")).id());
 }
 
 #[test]

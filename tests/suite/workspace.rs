@@ -3,7 +3,10 @@
 use deltalab::{
     lab::Lab,
     rules::Rulebook,
-    workspace::{DRAFT, LARGEST_FILE, RESULT, SANDBOX, SavedEntry, SavedEvent, Workspace},
+    workspace::{
+        DRAFT, LARGEST_FILE, LESSON, RESULT, SANDBOX, SavedEntry, SavedEvent, Workspace, describe, embedded_id,
+        shared_id,
+    },
 };
 use serde_json::{Value, json};
 
@@ -65,5 +68,18 @@ fn a_bad_file_is_refused_with_its_cause() {
     ] {
         let message = Workspace::decode(&bytes).unwrap_err().message;
         assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_lab_that_is_saved_under_a_hash_goes_by_its_title() {
+    assert_eq!(shared_id(&["a"]), "shared-ae6121c88ba555f64c3d812123eb799d", "saved work is found by this");
+    for (id, title, words) in [
+        (shared_id(&["a"]), Some("Week 4"), "the lesson \"Week 4\" from a link"),
+        (embedded_id(&["a"]), Some("Week 4"), "the lesson \"Week 4\" in a course page"),
+        (embedded_id(&["a"]), None, "an exercise in a course page"),
+        ("shared-tables".to_owned(), None, "the lesson shared-tables"),
+    ] {
+        assert_eq!(describe(&format!("{LESSON}{id}"), title), words);
     }
 }

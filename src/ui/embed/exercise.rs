@@ -11,7 +11,7 @@ use super::options;
 use crate::{
     Error,
     lesson::{Lesson, Score},
-    teaching::{fingerprint, state::State},
+    teaching::state::State,
     ui::{
         bridge,
         lesson::{SavedLesson, Unopened, fetched},
@@ -19,6 +19,7 @@ use crate::{
         route::{self, Place, Route},
     },
     words,
+    workspace::{embedded_id, fingerprint},
 };
 
 /// Followed by the embed's fingerprint. The number is the format, as in `progress.rs`.
@@ -111,7 +112,7 @@ impl Embed {
 #[component]
 fn Sitting(embed: Embed, begun: State) -> impl IntoView {
     let progress = expect_context::<Progress>();
-    let id = StoredValue::new(format!("embedded-{}", fingerprint(&[&embed.fingerprint.read_value(), &begun.attempt])));
+    let id = StoredValue::new(embedded_id(&[&embed.fingerprint.read_value(), &begun.attempt]));
     let wanted = RwSignal::new(Place::End);
     let go_to = move |number: usize| {
         wanted.set(embed.place_at(number));

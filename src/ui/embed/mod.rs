@@ -15,15 +15,15 @@ use super::{
     lesson::Unopened,
     progress::Progress,
     route::Route,
-    sandbox::link,
+    sandbox::put_in_editor,
     saving::{Kept, SavedSession, Shelf},
     views::Views,
     widgets::set_title,
 };
 use crate::{
-    Result,
-    teaching::{embedding::Options, fingerprint},
-    workspace::LESSON,
+    Result, links,
+    teaching::embedding::Options,
+    workspace::{LESSON, embedded_id},
 };
 
 /// A change to the URL's query loads the page anew, so this holds for the page's life.
@@ -55,7 +55,7 @@ pub fn Embedded() -> impl IntoView {
     match (&*ASKED, Route::current()) {
         (Some(Err(error)), _) => refuse(&error.message),
         (_, Route::Lesson(address, place)) => view! { <Exercise address place /> }.into_any(),
-        (_, Route::Sandbox) => match link::read(&location().hash().unwrap_or_default()).transpose() {
+        (_, Route::Sandbox) => match links::script::read(&location().hash().unwrap_or_default()).transpose() {
             Ok(script) => view! { <BareSandbox script=script.unwrap_or_default() /> }.into_any(),
             Err(error) => refuse(&error.message),
         },
@@ -67,7 +67,7 @@ pub fn Embedded() -> impl IntoView {
 fn BareSandbox(script: String) -> impl IntoView {
     set_title("Sandbox");
     let shelf = expect_context::<Shelf>();
-    let name = format!("{LESSON}embedded-{}", fingerprint(&[&script, &options().id]));
+    let name = format!("{LESSON}{}", embedded_id(&[&script, &options().id]));
     let script = StoredValue::new(script);
     let kept = LocalResource::new(move || {
         let name = name.clone();
@@ -79,12 +79,13 @@ fn BareSandbox(script: String) -> impl IntoView {
         let session = saved.session;
         saved.lay_out();
         if is_new {
-            session.draft.replace(&script.read_value());
+            put_in_editor(session.draft, &script.read_value());
         }
         session.refresh();
         let start_again = move |_| {
             session.clear();
-            session.draft.offer(&script.read_value());
+            put_in_editor(session.draft, &script.read_value());
+            session.draft.wanted.notify();
         };
         view! {
             <Header session />

@@ -14,7 +14,7 @@ use crate::{
         session::Session,
     },
     view::Trail,
-    workspace::{PROOF, STEP},
+    workspace::{PROOF, STEP, TITLE},
 };
 
 #[derive(Clone, Copy)]
@@ -186,6 +186,7 @@ impl Attempt {
             }
             if self.openings.get_value() == this_opening {
                 self.opening.set(Some(opening));
+                self.saved.kept.read_value().note(TITLE, Some(self.lesson.read_value().title.clone()));
                 if opening != Opening::Waiting {
                     session.before_run.set_value(None);
                     self.saved.kept.read_value().note(STEP, self.step(index).map(|step| step.title));

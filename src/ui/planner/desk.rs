@@ -5,10 +5,13 @@ use leptos::{prelude::*, task::spawn_local};
 use wasm_bindgen::JsValue;
 
 use crate::{
-    Error, Result,
+    Error, Result, links,
     messages::{Answer, Plan, Planned, Request},
-    planner::{Advice, Derived, Field, Forecast, Group, PRESETS, Progress, Scenario},
-    ui::{route, session::Session},
+    planner::{Advice, Derived, FIELDS, Field, Forecast, Group, PRESETS, Progress, Scenario},
+    ui::{
+        route::{self, Route},
+        session::Session,
+    },
 };
 
 #[derive(Clone, Copy)]
@@ -43,36 +46,30 @@ impl Desk {
         }
     }
 
-    /// A link holds each scenario's file, percent-encoded, with `/` between them.
     pub fn open_link(self, link: &str) {
-        let read = |part: &str| {
-            let text = js_sys::decode_uri_component(part)
-                .map_err(|_| Error::new("LAB_INVALID_SCENARIO", "This link is damaged, or was cut short."))?;
-            Scenario::parse(&String::from(text))
-        };
-        match link.split('/').filter(|part| !part.is_empty()).take(2).map(read).collect::<Result<Vec<_>>>() {
+        match links::scenarios::read(link) {
             Ok(linked) if linked.is_empty() => self.simulate(),
             Ok(linked) => self.replace(linked),
-            Err(error) => self.error.set(Some(error)),
+            Err(error) => {
+                // A job that ended later would clear the error.
+                self.cancel();
+                self.error.set(Some(error));
+            }
         }
-    }
-
-    fn link(self) -> String {
-        let encoded = |scenario: &Scenario| format!("/{}", js_sys::encode_uri_component(&scenario.to_text()));
-        format!("{}{}", route::PLANNER, self.scenarios.get_untracked().iter().map(encoded).collect::<String>())
     }
 
     /// So a reload keeps the scenario, and the address can be shared.
     fn update_address(self) {
-        window()
-            .history()
-            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&self.link())))
-            .ok();
+        // A proposal may arrive after the user has gone to another screen.
+        if matches!(Route::current(), Route::Planner(_)) {
+            let link = self.scenarios.with_untracked(|scenarios| links::scenarios::write(scenarios));
+            window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&link))).ok();
+        }
     }
 
     pub fn replace(self, mut scenarios: Vec<Scenario>) {
         if let [first, second] = &mut scenarios[..] {
-            let shared = crate::planner::FIELDS.iter().filter(|field| field.group != Group::Policy);
+            let shared = FIELDS.iter().filter(|field| field.group != Group::Policy);
             shared.for_each(|field| drop((field.set)(second, &(field.get)(first))));
         }
         if self.scenarios.with_untracked(|current| *current != scenarios) {

@@ -2,29 +2,30 @@
 
 use leptos::prelude::*;
 
+use super::{for_spark, put_in_editor};
 use crate::{
+    Error,
     messages::{Answer, Request},
     rules::Rulebook,
-    samples, script,
+    samples,
     ui::{
         console::Event,
         session::Session,
         widgets::{ErrorText, GridTable, Sql},
     },
-    view::{Compared, Report},
+    view::{Compared, Grid, Report},
     words,
 };
 
 #[component]
 pub fn CompareButton(session: Session) -> impl IntoView {
     let compare = move |_| {
-        if session.draft.text.with(|text| script::split(text).is_empty()) {
-            session
-                .draft
-                .text
-                .update(|text| text.extend([if text.is_empty() { "" } else { "\n" }, samples::RULEBOOKS_PART]));
+        if session.draft.pieces().is_empty() {
+            let typed = session.draft.text.get();
+            let gap = if typed.is_empty() { "" } else { "\n" };
+            put_in_editor(session.draft, &format!("{typed}{gap}{}", for_spark(session, samples::RULEBOOKS_PART)));
         }
-        let pieces = session.draft.text.with(|text| script::split(text));
+        let pieces = session.draft.pieces();
         session.perform(async move {
             match session.ask(Request::Compare(pieces)).await {
                 Ok(Answer::Compared(steps)) => session.transcript.add(Event::Compared(steps)),
@@ -80,7 +81,7 @@ fn Step(step: Compared) -> impl IntoView {
 
 #[component]
 fn Side(rulebook: Rulebook, report: Report) -> impl IntoView {
-    let rows = |grid: crate::view::Grid| {
+    let rows = |grid: Grid| {
         let count = format!("{}.", words::count(grid.total_rows, "row"));
         view! { <p class="muted">{count}</p> {(!grid.rows.is_empty()).then(|| view! { <GridTable grid label="Rows" /> })} }
     };
@@ -88,7 +89,7 @@ fn Side(rulebook: Rulebook, report: Report) -> impl IntoView {
         <div role="group" aria-label=rulebook.title()>
             <p class="eyebrow">{rulebook.title()}</p>
             {match report.error {
-                Some(error) => view! { <ErrorText error=crate::Error { help: None, ..error } /> }.into_any(),
+                Some(error) => view! { <ErrorText error=Error { help: None, ..error } /> }.into_any(),
                 None => view! { <p>{report.effect}</p> }.into_any(),
             }}
             {report.notes.into_iter().map(|note| view! { <p class="note">{note}</p> }).collect_view()}

@@ -2,7 +2,10 @@
 
 use leptos::{ev::Event as DomEvent, html, prelude::*};
 
-use super::transfer::{self, Picked};
+use super::{
+    for_spark,
+    transfer::{self, Picked},
+};
 use crate::{
     Error, Result,
     messages::{Answer, Request},
@@ -93,7 +96,8 @@ async fn import(session: Session, picked: &Picked) -> Result<Arrival> {
 #[component]
 pub fn Imported(session: Session, arrival: Arrival) -> impl IntoView {
     let suggestion = |(label, code): (String, String)| {
-        view! { <button title="Put this in the editor" on:click=move |_| session.draft.offer(&code)>{label}</button> }
+        let offer = move |_| session.draft.offer(&for_spark(session, &code));
+        view! { <button title="Put this in the editor" on:click=offer>{label}</button> }
     };
     view! {
         <p class="effect"><strong>{arrival.headline}</strong></p>

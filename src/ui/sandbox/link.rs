@@ -1,45 +1,16 @@
-//! A link that carries a script: `#/sandbox/1/SCRIPT/end`. Opening one fills the editor, and runs nothing.
-//!
-//! The closing `end` shows that the link came whole. A script cut short could be a DELETE without its WHERE.
+//! What the sandbox does with a link that carries a script: it fills the editor, and runs nothing.
 
 use leptos::{ev, prelude::*};
 
 use crate::{
-    Error, Result,
-    ui::{route, session::Session, widgets::ErrorText},
-    words,
+    links::script::read,
+    ui::{console::Draft, session::Session, widgets::ErrorText},
 };
 
-const FORMAT: &str = "1";
-const END: &str = "end";
-const LONGEST_SCRIPT: usize = 50_000;
-
-pub fn write(script: &str) -> Result<String> {
-    if script.len() > LONGEST_SCRIPT {
-        let message = format!("A link holds a script of at most {}.", words::size(LONGEST_SCRIPT as u64));
-        return Err(Error::limit(message).help("Pass on a file instead."));
-    }
-    // Chat and Markdown would end a link at these, which JavaScript leaves as they are.
-    let encoded = "'()*!".chars().fold(String::from(js_sys::encode_uri_component(script)), |text, mark| {
-        text.replace(mark, &format!("%{:02X}", u32::from(mark)))
-    });
-    let address = location().href().unwrap_or_default();
-    Ok(format!("{}{}/{FORMAT}/{encoded}/{END}", address.split('#').next().unwrap_or_default(), route::SANDBOX))
-}
-
-/// `None` if the fragment carries nothing.
-pub fn read(fragment: &str) -> Option<Result<String>> {
-    let carried = fragment.strip_prefix(route::SANDBOX)?.trim_matches('/');
-    let damaged = || Error::new("LAB_DAMAGED_LINK", "This link is cut short or damaged.").help("Ask for it again.");
-    Some(match carried.split('/').collect::<Vec<_>>()[..] {
-        [""] => return None,
-        [FORMAT, script, END] => js_sys::decode_uri_component(script).map(String::from).map_err(|_| damaged()),
-        [format, ..] if format != FORMAT && format.parse::<u32>().is_ok() => Err(Error::new(
-            "LAB_NEWER_FORMAT",
-            format!("This link is in format {format}, which this Delta Lab cannot read."),
-        )),
-        _ => Err(damaged()),
-    })
+/// A link's script may mix SQL with `%python` cells, and the editor tells them apart only when it is set to SQL.
+pub fn put_in_editor(draft: Draft, script: &str) {
+    draft.is_python.set(false);
+    draft.replace(script);
 }
 
 #[component]
@@ -50,7 +21,7 @@ pub fn LinkNotice(session: Session) -> impl IntoView {
         if let Some(Ok(script)) = &link
             && session.draft.text.with_untracked(|text| text.trim().is_empty())
         {
-            session.draft.replace(script);
+            put_in_editor(session.draft, script);
         }
         carried.set(link);
     };
@@ -61,13 +32,15 @@ pub fn LinkNotice(session: Session) -> impl IntoView {
     let notice = move |script: String| {
         let script = StoredValue::new(script);
         let is_elsewhere = move || session.draft.text.with(|text| script.with_value(|script| text != script));
+        let take = move |_| {
+            put_in_editor(session.draft, &script.read_value());
+            session.draft.wanted.notify();
+        };
         view! {
             <div class="card" role="note" aria-label="Shared script">
                 <p><strong>"This link carries a script. "</strong> "It runs only when you press Run, so read it first."</p>
                 <Show when=is_elsewhere>
-                    <button on:click=move |_| session.draft.offer(&script.get_value())>
-                        "Replace the editor's text with it"
-                    </button>
+                    <button on:click=take>"Replace the editor's text with it"</button>
                 </Show>
             </div>
         }

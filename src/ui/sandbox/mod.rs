@@ -2,16 +2,19 @@
 
 mod comparison;
 mod intake;
-pub mod link;
+mod link;
 mod takeaway;
 pub mod transfer;
 
 use leptos::prelude::*;
 
 use self::{comparison::CompareButton, intake::Intake, link::LinkNotice, takeaway::Takeaways};
-pub use self::{comparison::Comparison, intake::Imported, transfer::offer_download};
+pub use self::{comparison::Comparison, intake::Imported, link::put_in_editor, transfer::offer_download};
 use super::{console::Console, header::Header, route::Section, session::Session, views::Views, widgets::set_title};
-use crate::samples::{self, Sample};
+use crate::{
+    samples::{self, Sample},
+    view::Dialect,
+};
 
 /// In an order that tells a story, each one ready to run after those before it.
 const IDEAS: [(&str, &str); 7] = [
@@ -29,12 +32,19 @@ const IDEAS: [(&str, &str); 7] = [
     ("Start a slow writer", "%begin nightly INSERT INTO orders VALUES (4, 'teapot', 1)"),
 ];
 
+/// Spark's SQL, with the way back to Spark if the lab is speaking Redshift's.
+fn for_spark(session: Session, script: &str) -> String {
+    let dialect = session.overview.with_untracked(|it| it.as_ref().map(|it| it.systems.dialect));
+    let needs_switch = dialect == Some(Dialect::Redshift) && !script.starts_with("%use ");
+    format!("{}{script}", if needs_switch { "%use spark\n" } else { "" })
+}
+
 #[component]
 pub fn Sandbox(session: Session) -> impl IntoView {
     set_title("Sandbox");
     session.refresh();
     let idea = move |(label, code): (&'static str, &'static str)| {
-        view! { <li><button on:click=move |_| session.draft.offer(code)>{label}</button></li> }
+        view! { <li><button on:click=move |_| session.draft.offer(&for_spark(session, code))>{label}</button></li> }
     };
     view! {
         <Header session section=Section::Sandbox />
@@ -75,7 +85,7 @@ fn Samples(session: Session) -> impl IntoView {
             let tables = session.overview.get().map(|overview| overview.tables).unwrap_or_default();
             match tables.into_iter().find(|entry| entry.name == table) {
                 Some(entry) => session.show_table(entry.root),
-                None => session.run_command(script.to_owned()),
+                None => session.run_command(for_spark(session, script)),
             }
         };
         view! {

@@ -2,11 +2,11 @@
 
 use leptos::{prelude::*, task::spawn_local};
 
-use super::{link, transfer};
+use super::transfer;
 use crate::{
-    Error, Result,
+    Error, Result, links,
     messages::{Answer, Request},
-    ui::{session::Session, widgets::ErrorText},
+    ui::{route, session::Session, widgets::ErrorText},
     view::{NamedFile, System, Takeaway},
 };
 
@@ -17,18 +17,13 @@ async fn fetch(session: Session, what: Takeaway) -> Result<NamedFile> {
     }
 }
 
-/// What has run, and then what is in the editor, unless that is a query which has just run.
 async fn share(session: Session) -> Result<String> {
-    let mut script = String::from_utf8_lossy(&fetch(session, Takeaway::LabScript).await?.bytes).into_owned();
-    let draft = session.draft.text.get_untracked();
-    let bare = |text: &str| text.trim().trim_end_matches(';').to_owned();
-    if !bare(&script).ends_with(&bare(&draft)) {
-        script += &draft;
-    }
-    if script.trim().is_empty() {
-        return Err(Error::new("LAB_NOTHING_RUN", "There is no script to share yet. Type or run something first."));
-    }
-    link::write(&script)
+    let ran = fetch(session, Takeaway::LabScript).await?.bytes;
+    // Blank Python would still bring its `%python` mark.
+    let is_blank = session.draft.text.with_untracked(|text| text.trim().is_empty());
+    let draft = if is_blank { String::new() } else { untrack(|| session.draft.script()) };
+    let script = links::script::compose(&String::from_utf8_lossy(&ran), &draft)?;
+    Ok(format!("{}{}", route::page(), links::script::write(&script)?))
 }
 
 #[component]

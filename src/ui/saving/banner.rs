@@ -2,8 +2,11 @@
 
 use leptos::prelude::*;
 
-use super::{Kept, Shelf, store::Obstacle, title};
-use crate::ui::{embed, progress::Progress, route};
+use super::{Kept, Shelf, store::Obstacle};
+use crate::{
+    ui::{embed, progress::Progress, route},
+    workspace::describe,
+};
 
 #[component]
 pub fn Banner() -> impl IntoView {
@@ -14,7 +17,7 @@ pub fn Banner() -> impl IntoView {
         let lasts = "What you do now lasts only while this tab is open.";
         let (why, remedy) = match first.get() {
             Some((name, Obstacle::OtherTab)) => (
-                format!("Another tab has changed {} since this one opened it.", title(&name)),
+                format!("Another tab has changed {} since this one opened it.", describe(&name, None)),
                 view! { <Choice shelf name /> }.into_any(),
             ),
             Some(_) if embed::is_embedded() => {

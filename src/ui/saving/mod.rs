@@ -18,7 +18,6 @@ pub use screen::MyWork;
 pub use session::SavedSession;
 
 use self::kept::Obstacles;
-use crate::workspace::{AUTHORED, LESSON};
 
 /// Every saved lab. Only those that are open, or not yet safe in the store, are held in memory.
 #[derive(Clone, Copy)]
@@ -64,14 +63,5 @@ impl Shelf {
             };
         }
         (names, stored.is_ok())
-    }
-}
-
-/// A lab's name, for a sentence.
-fn title(name: &str) -> String {
-    match name.strip_prefix(LESSON) {
-        Some(id) => format!("the lesson {id}"),
-        None if name.starts_with(AUTHORED) => "a lesson that you are writing".to_owned(),
-        None => "the sandbox".to_owned(),
     }
 }

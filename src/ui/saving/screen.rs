@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use js_sys::Uint8Array;
 use leptos::{ev, html, prelude::*, task::spawn_local};
 
-use super::{SavedSession, Shelf, store, title};
+use super::{SavedSession, Shelf, store};
 use crate::{
     Error, Result,
     messages::Request,
@@ -20,7 +20,7 @@ use crate::{
     },
     view::Changes,
     words,
-    workspace::{AUTHORED, SANDBOX, Workspace},
+    workspace::{AUTHORED, SANDBOX, TITLE, Workspace, describe, is_opaque},
 };
 
 const FILE_NAME: &str = "deltalab-workspace.json";
@@ -80,7 +80,10 @@ impl Work {
         let untouched = |error: Error| error.help("Nothing was loaded, and your work here is as it was.");
         let workspace = read(file).await.map_err(untouched)?;
         let (present, _) = self.shelf.names().await;
-        let replaced: Vec<_> = workspace.labs.keys().filter(|it| present.contains(*it)).map(|it| title(it)).collect();
+        let mut replaced = Vec::new();
+        for name in workspace.labs.keys().filter(|it| present.contains(*it)) {
+            replaced.push(self.title(name).await);
+        }
         if replaced.is_empty() {
             return self.carry_out(Deed::Load(workspace)).await;
         }
@@ -106,10 +109,31 @@ impl Work {
                 format!("Loaded the file's progress and {labs}.")
             }
             Deed::Discard(name) => {
+                let title = self.title(&name).await;
                 self.replace(&name, Changes::default()).await;
-                format!("Discarded the lab of {}.", title(&name))
+                format!("Discarded the lab of {title}.")
             }
         }))
+    }
+
+    /// Words to follow "the lab of". A lab may be large, so it is read only if its name will not do.
+    async fn title(self, name: &str) -> String {
+        if !is_opaque(name) {
+            return describe(name, None);
+        }
+        let kept = self.shelf.load(name).await;
+        describe(name, kept.journal().text(TITLE))
+    }
+
+    /// Each lab's name and title, and whether the store could be asked. Drafts are left to Teach.
+    async fn labs(self) -> (Vec<(String, String)>, bool) {
+        let (names, is_whole) = self.shelf.names().await;
+        let mut labs = Vec::new();
+        for name in names.into_iter().filter(|name| !name.starts_with(AUTHORED)) {
+            let title = self.title(&name).await;
+            labs.push((name, title));
+        }
+        (labs, is_whole)
     }
 
     async fn replace(self, name: &str, saved: Changes) {
@@ -193,28 +217,26 @@ fn Question(work: Work, text: String, label: &'static str) -> impl IntoView {
 
 #[component]
 fn Labs(work: Work) -> impl IntoView {
-    let names = LocalResource::new(move || {
+    let labs = LocalResource::new(move || {
         work.news.track();
-        work.shelf.names()
+        work.labs()
     });
-    let item = move |name: String| {
-        let (text, label) = (format!("The lab of {}", title(&name)), format!("Discard the lab of {}", title(&name)));
+    let item = move |(name, title): (String, String)| {
+        let (text, label) = (format!("The lab of {title}"), format!("Discard the lab of {title}"));
         let question = format!("{label}? Its tables and results go for good. Passed steps stay passed.");
         let discard = move |_| drop(work.ask(question.clone(), "Discard it", Deed::Discard(name.clone())));
         view! { <li><span>{text}</span> <button aria-label=label on:click=discard>"Discard"</button></li> }
     };
     let list = move || {
-        let (mut names, is_whole) = names.get()?;
-        // Teach lists these, by their titles.
-        names.retain(|name| !name.starts_with(AUTHORED));
-        let remark = match (is_whole, names.is_empty()) {
+        let (labs, is_whole) = labs.get()?;
+        let remark = match (is_whole, labs.is_empty()) {
             (false, _) => Some("The browser's storage cannot be read, so a file will hold only this tab's labs."),
             (true, true) => Some("None yet."),
             (true, false) => None,
         };
         Some(view! {
             {remark.map(|text| view! { <p class="muted">{text}</p> })}
-            <ul class="labs">{names.into_iter().map(item).collect_view()}</ul>
+            <ul class="labs">{labs.into_iter().map(item).collect_view()}</ul>
         })
     };
     view! { <h2>"Labs"</h2> {list} }

@@ -11,14 +11,9 @@ use super::{
 use crate::{
     Result,
     lesson::Tab,
-    teaching::{
-        address::Source,
-        embedding::{Options, Subject, iframe},
-    },
-    ui::{
-        route::{self, Place},
-        sandbox::link,
-    },
+    links::{self, address::Source},
+    teaching::embedding::{Options, Subject, iframe},
+    ui::route::{self, Place},
 };
 
 const SANDBOX: &str = "sandbox";
@@ -27,7 +22,7 @@ fn route_to(subject: &Subject) -> Result<String> {
     Ok(match subject {
         Subject::Lesson(source) => route::lesson_url(&source.address()?, Place::Step(0)),
         Subject::Sandbox(script) if script.trim().is_empty() => route::SANDBOX.to_owned(),
-        Subject::Sandbox(script) => format!("#{}", link::write(script)?.split_once('#').unwrap_or_default().1),
+        Subject::Sandbox(script) => links::script::write(script)?,
     })
 }
 

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    teaching::{address::Source, slug},
+    links::address::Source,
+    teaching::slug,
     ui::{
         route::{self, Place},
         sandbox::offer_download,

@@ -11,18 +11,17 @@ use miniz_oxide::{
     deflate::compress_to_vec_zlib,
     inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit},
 };
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::fingerprint;
+use super::{damaged, decode, encode, newer};
 use crate::{
     Error, Result,
     lesson::{LARGEST_FILE, is_lesson_id},
     words,
+    workspace::shared_id,
 };
 
-pub const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 const LONGEST: usize = 200_000;
-pub(super) const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
@@ -32,7 +31,7 @@ pub enum Source {
 }
 
 /// Whether it is meant as one. It may still be damaged.
-pub fn is_address(text: &str) -> bool {
+pub(super) fn is_address(text: &str) -> bool {
     is_lesson_id(text) || text.starts_with("text.") || text.starts_with("url.")
 }
 
@@ -52,10 +51,9 @@ impl Source {
             return Ok(Self::Listed(address.to_owned()));
         }
         check_length(address)?;
-        let damaged = || Error::new("LAB_DAMAGED_LINK", "This link is cut short or damaged.").help("Ask for it again.");
         let [kind, format, content] = address.splitn(3, '.').collect::<Vec<_>>()[..] else { return Err(damaged()) };
         match (kind, format.parse::<u32>().map_err(|_| damaged())?) {
-            ("url", FORMAT) => Self::remote(&percent_decode_str(content).decode_utf8().map_err(|_| damaged())?),
+            ("url", FORMAT) => Self::remote(&decode(content).ok_or_else(damaged)?),
             ("text", FORMAT) => {
                 let packed = URL_SAFE_NO_PAD.decode(content).map_err(|_| damaged())?;
                 match decompress_to_vec_zlib_with_limit(&packed, LARGEST_FILE) {
@@ -67,10 +65,7 @@ impl Source {
                     Err(_) => Err(damaged()),
                 }
             }
-            (_, newer) if newer > FORMAT => Err(Error::new(
-                "LAB_NEWER_FORMAT",
-                format!("This link is in format {newer}, which this Delta Lab cannot read."),
-            )),
+            (_, format) if format > FORMAT => Err(newer(format)),
             _ => Err(damaged()),
         }
     }
@@ -78,7 +73,7 @@ impl Source {
     pub fn address(&self) -> Result<String> {
         let address = match self {
             Self::Listed(id) => id.clone(),
-            Self::Remote(url) => format!("url.{FORMAT}.{}", utf8_percent_encode(url, RESERVED)),
+            Self::Remote(url) => format!("url.{FORMAT}.{}", encode(url)),
             Self::Carried(markdown) => {
                 format!("text.{FORMAT}.{}", URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(markdown.as_bytes(), 6)))
             }
@@ -90,8 +85,8 @@ impl Source {
     pub fn id(&self) -> String {
         match self {
             Self::Listed(id) => id.clone(),
-            Self::Carried(markdown) => format!("shared-{}", fingerprint(&["text", markdown])),
-            Self::Remote(url) => format!("shared-{}", fingerprint(&["url", url])),
+            Self::Carried(markdown) => shared_id(&["text", markdown]),
+            Self::Remote(url) => shared_id(&["url", url]),
         }
     }
 }
