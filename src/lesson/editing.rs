@@ -14,6 +14,7 @@ struct Block {
     level: Level,
     name: String,
     lines: Range<usize>,
+    is_python: bool,
 }
 
 pub struct Document {
@@ -35,6 +36,7 @@ impl Document {
             level: section.level,
             name: if section.level == Level::Part { section.name() } else { section.heading.to_lowercase() },
             lines: (section.line - 1).min(end)..end,
+            is_python: section.script().is_ok_and(|code| code.is_python()),
         };
         Ok(Self {
             settings: 1..1 + yaml.lines().count(),
@@ -98,11 +100,18 @@ impl Document {
         normalise(&markdown)
     }
 
+    /// The text of `Lesson::for_learners`: a Python step with no starter gets an empty one, to keep its language.
     pub fn without_answers(self) -> String {
-        let is_answer =
-            |block: &&Block| block.level == Level::Part && ["solution", "also right"].contains(&&*block.name);
+        let mut cuts = Vec::new();
+        for parts in self.steps().map(|blocks| &blocks[1..]) {
+            let has_starter = parts.iter().any(|part| part.name == "starter");
+            for part in parts.iter().filter(|part| ["solution", "also right"].contains(&&*part.name)) {
+                let needs_starter = part.name == "solution" && part.is_python && !has_starter;
+                cuts.push((part.lines.clone(), needs_starter.then(|| "### Starter\n\n```python\n```\n".to_owned())));
+            }
+        }
         let mut lines = self.lines;
-        self.blocks.iter().rev().filter(is_answer).for_each(|block| drop(lines.drain(block.lines.clone())));
+        cuts.into_iter().rev().for_each(|(place, starter)| drop(lines.splice(place, starter)));
         lines.join("\n") + "\n"
     }
 

@@ -78,14 +78,6 @@ impl Lesson {
         self.grading.is_some_and(|grading| grading.is_exam)
     }
 
-    /// An exam offers no answers, even if its file still has them.
-    pub fn for_learners(mut self) -> Self {
-        if self.is_exam() {
-            self.steps.iter_mut().for_each(|step| (step.solution, step.also_right) = (None, Vec::new()));
-        }
-        self
-    }
-
     /// `marks` has one for each step, in order. A step that it lacks is not passed.
     pub fn score(&self, marks: &[Mark]) -> Score {
         let each =

@@ -34,7 +34,11 @@ pub use dead_end::is_dead_end;
 pub use grading::{Grading, MOST_POINTS, Mark, Score};
 pub use prose::Prose;
 
-use crate::{rules::Rulebook, words::Millis};
+use crate::{
+    rules::Rulebook,
+    script::{PYTHON_MARK, has_python},
+    words::Millis,
+};
 
 /// The newest format of lesson and course files. Every older one stays readable.
 pub const FORMAT: i64 = 1;
@@ -62,7 +66,7 @@ impl Lesson {
     pub fn needs_python_for(&self, index: usize) -> bool {
         let setups = self.steps.iter().take(index.saturating_add(1)).flat_map(|step| &step.setup);
         let solutions = self.steps.iter().take(index).flat_map(|step| &step.solution);
-        self.setup.iter().chain(setups).chain(solutions).any(|code| crate::script::has_python(&code.text))
+        self.setup.iter().chain(setups).chain(solutions).any(|code| has_python(&code.text))
     }
 
     /// Whether any of its code is Python, be it run by the lab or offered to the learner.
@@ -71,7 +75,20 @@ impl Lesson {
             let examples = step.mistakes.iter().map(|mistake| &mistake.example);
             step.setup.iter().chain(&step.starter).chain(&step.solution).chain(&step.also_right).chain(examples)
         });
-        self.setup.iter().chain(in_steps).any(|code| crate::script::has_python(&code.text))
+        self.setup.iter().chain(in_steps).any(|code| has_python(&code.text))
+    }
+
+    /// An exam offers no answers, even if its file still has them. An empty starter keeps a step's language.
+    pub fn for_learners(mut self) -> Self {
+        if self.is_exam() {
+            for step in &mut self.steps {
+                let python = step.solution.take().filter(Code::is_python);
+                let blank = python.map(|code| Code { text: PYTHON_MARK.to_owned(), fails: false, ..code });
+                step.starter = step.starter.take().or(blank);
+                step.also_right.clear();
+            }
+        }
+        self
     }
 }
 
@@ -111,6 +128,13 @@ pub struct Code {
     pub text: String,
     /// Whether its last statement is meant to end in an error.
     pub fails: bool,
+}
+
+impl Code {
+    /// Whether the editor opens it as Python.
+    fn is_python(&self) -> bool {
+        self.text.starts_with(PYTHON_MARK)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

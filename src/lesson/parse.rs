@@ -117,7 +117,7 @@ impl Section<'_> {
         }
     }
 
-    fn script(&self) -> Result<Code, Problem> {
+    pub(super) fn script(&self) -> Result<Code, Problem> {
         code(self.only_fence()?, &["fails"])
     }
 

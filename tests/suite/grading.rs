@@ -121,6 +121,20 @@ fn an_exam_goes_on_from_the_learners_own_work_and_restarts_a_step_from_it() {
 }
 
 #[test]
+fn an_exams_python_step_is_still_in_python_without_its_solution() {
+    let python = exam().replace(&format!("```sql\n{};", ANSWERS[0]), "```python\nprint('the answer')");
+    let started = python.replace("### Points: 1", "### Starter\n```python\nprint()\n```");
+    for (markdown, starter) in [(python, "%python\n"), (started, "%python\nprint()")] {
+        let Handout { lesson, markdown } = Handout::new(&markdown).unwrap();
+        assert!(!markdown.contains("the answer"), "{markdown}");
+        for lesson in [lesson.for_learners(), Lesson::parse(&markdown).unwrap()] {
+            let starters: Vec<_> = lesson.steps.iter().map(|step| Some(&*step.starter.as_ref()?.text)).collect();
+            assert_eq!(starters, [Some(starter), None]);
+        }
+    }
+}
+
+#[test]
 fn a_receipt_passes_as_it_was_earned_and_fails_once_altered() {
     let lesson = Lesson::parse(GRADED).unwrap();
     let receipt = sit(&lesson, &ANSWERS);
