@@ -1,6 +1,6 @@
 //! The settings between the two `---` lines at the top of a lesson.
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 
 use super::{Grading, Lesson, Problem, yaml::Settings};
 use crate::{Error, words::Millis};
@@ -23,7 +23,7 @@ pub fn read(source: &str) -> Result<(Lesson, usize), Problem> {
     // Required, so that a lesson keeps its meaning when the lab's default moves on.
     let rulebook = settings.required_text("rules")?;
     let rulebook = rulebook.parse().map_err(|error: Error| settings.problem("rules", error.message))?;
-    let bad_start = || invalid("start", "Write `start` as 2026-01-05 09:00:00, in UTC.");
+    let bad_start = || invalid("start", "Write `start` as 2026-01-05 09:00:00, in UTC, in a year from 1970 to 8999.");
     let start = settings.text("start")?.map(|text| instant(&text).ok_or_else(bad_start)).transpose()?;
     let grading = Grading::read(&settings)?;
     Ok((Lesson { title, summary, minutes, rulebook, start, grading, ..Lesson::default() }, body_start))
@@ -43,8 +43,9 @@ pub fn split(source: &str) -> Option<(&str, usize)> {
     None
 }
 
+/// The years are those of the lab's clock: a lab that is saved outside them cannot be opened again.
 fn instant(text: &str) -> Option<Millis> {
     let time = NaiveDateTime::parse_from_str(text, "%Y-%m-%d %H:%M:%S")
         .or_else(|_| NaiveDate::parse_from_str(text, "%Y-%m-%d").map(|date| date.and_time(NaiveTime::MIN)));
-    Some(time.ok()?.and_utc().timestamp_millis()).filter(|instant| *instant >= 0)
+    time.ok().filter(|time| (1970..9000).contains(&time.year())).map(|time| time.and_utc().timestamp_millis())
 }

@@ -235,13 +235,13 @@ impl std::error::Error for Problem {}
 
 pub const LARGEST_FILE: usize = 2_000_000;
 
-/// A file's text without the marks that Windows editors add.
+/// A file's text with no byte order mark, and `\n` for every line ending that Markdown knows.
 fn normalise(text: &str) -> Result<String, Problem> {
     if text.len() > LARGEST_FILE {
         let limit = crate::words::size(LARGEST_FILE as u64);
         return Err(Problem::new(1, format!("The file is larger than the limit of {limit}.")));
     }
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     // Copying from a web page leaves no-break spaces, after which Markdown sees no heading.
     let is_heading = |line: &str| line.starts_with("##\u{a0}") || line.starts_with("###\u{a0}");
     let mend = |line: &str| if is_heading(line) { line.replace('\u{a0}', " ") } else { line.to_owned() };

@@ -40,6 +40,11 @@ fn a_file_saved_on_windows_reads_the_same() {
 }
 
 #[test]
+fn a_file_with_mixed_line_endings_reads_the_same() {
+    assert_eq!(Lesson::parse(&BUILT_IN.replace("\n###", "\r###")).unwrap(), Lesson::parse(BUILT_IN).unwrap());
+}
+
+#[test]
 fn headings_copied_from_a_web_page_read_the_same() {
     let copied = BUILT_IN.replace("## ", "##\u{a0}").replace("Also right", "Also\u{a0}right");
     assert_eq!(Lesson::parse(&copied).unwrap(), Lesson::parse(BUILT_IN).unwrap());
@@ -57,6 +62,7 @@ fn faults_in_the_settings_name_their_line() {
         ("---\nformat: 1\ntitle: [[[[[[[[[T]]]]]]]]]\n---\n", "line 3: The settings are nested too deeply"),
         ("---\nformat: 1\ntitle: T\nrules: delta-9\n---\n", "line 4: There is no rulebook"),
         ("---\nformat: 1\ntitle: T\nrules: delta-4.4\nstart: soon\n---\n", "line 5: Write `start` as"),
+        ("---\nformat: 1\ntitle: T\nrules: delta-4.4\nstart: 9999-01-01\n---\n", "line 5: Write `start` as"),
         (HEAD, "line 1: The lesson has no steps"),
         (&"x".repeat(3_000_000), "line 1: The file is larger than the limit of 2.0 MB"),
     ];
