@@ -1,9 +1,12 @@
 //! `check` passes a sound lesson and finds each way in which one can lie.
 
 use deltalab::{
-    lab::python::Python,
-    lesson::{Course, Lesson, Step, check},
+    lab::{Lab, python::Python},
+    lesson::{Course, Lesson, Step, check, play},
+    rules::Rulebook,
 };
+
+use crate::support::run;
 
 const SOUND: &str = "---
 format: 1
@@ -94,6 +97,28 @@ fn each_fault_is_found_on_its_line() {
         assert_eq!(SOUND.matches(sound).count(), 1, "{sound}");
         let found = problems(&SOUND.replace(sound, faulty));
         assert!(found.first().is_some_and(|first| first.starts_with(expected)), "{expected}: {found:#?}");
+    }
+}
+
+#[test]
+fn a_goal_whose_query_fails_says_why_in_the_learners_terms() {
+    let mut lab = Lab::new(Rulebook::default());
+    run(
+        &mut lab,
+        "CREATE TABLE t AS SELECT 1 AS id; INSERT OVERWRITE t VALUES (2);
+         SET spark.databricks.delta.retentionDurationCheck.enabled = false; VACUUM t RETAIN 0 HOURS",
+    );
+    let mut step = Lesson::parse(SOUND).unwrap().steps.remove(0);
+    for (query, expected) in [
+        ("SELECT id = 1 FROM u", "There is no table or view u."),
+        ("SELECT qty = 1 FROM t", "The table lacks a column that this goal looks at."),
+        ("SELECT id = 1 FROM t VERSION AS OF 0", "Files that this goal reads are gone from storage."),
+        ("SELECT id = 1 FROM t VERSION AS OF 99", "A version that this goal looks at cannot be read."),
+        ("SELECT id FROM t", "This goal cannot be tested on the lab as it stands (LAB_INVALID_GOAL)."),
+    ] {
+        step.goals[0].query.text = query.to_owned();
+        let finding = play::assess(&lab, &step).findings.remove(0);
+        assert_eq!((finding.met, finding.found.as_deref()), (false, Some(expected)));
     }
 }
 
