@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use super::{Failure, disk, python::SystemPython};
 use crate::{
     lab::python::Python,
-    lesson::{self, Course, ErrorIndex, Glossary},
+    lesson::{self, Course, ErrorIndex, Glossary, Problem},
 };
 
 const COURSE_FILE: &str = "course.yaml";
@@ -32,10 +32,7 @@ pub fn check(arguments: &Arguments) -> Result<bool, Failure> {
         let is_course = is_course_file(&file);
         let problems: Vec<String> = match disk::read_text(&file) {
             Ok(text) if is_course => check_course(&file, &text),
-            Ok(text) => lesson::check(&text, &mut Python::new(SystemPython::default()))
-                .iter()
-                .map(ToString::to_string)
-                .collect(),
+            Ok(text) => play(&text).iter().map(ToString::to_string).collect(),
             Err(Failure::Call(cause)) => vec![cause],
             Err(other) => return Err(other),
         };
@@ -50,6 +47,11 @@ pub fn check(arguments: &Arguments) -> Result<bool, Failure> {
     }
     writeln!(output, "{passed} passed, {failed} failed")?;
     Ok(failed == 0)
+}
+
+/// Each lesson gets a Python of its own, which starts only if it is needed.
+pub fn play(markdown: &str) -> Vec<Problem> {
+    lesson::check(markdown, &mut Python::new(SystemPython::default()))
 }
 
 fn files_in(place: &Path) -> Result<Vec<PathBuf>, Failure> {

@@ -8,9 +8,9 @@ use std::{
 
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::{Failure, disk};
+use super::{Failure, check, disk};
 use crate::{
-    lesson::Glossary,
+    lesson::{Glossary, Problem},
     teaching::{
         Handout,
         scorm::{Package, SITE_LIST},
@@ -37,11 +37,11 @@ pub struct Arguments {
     lessons: Vec<PathBuf>,
 }
 
-/// Says whether every lesson could be read. If not, it writes no package.
+/// Says whether every lesson passed `check`. If not, it writes no package.
 pub fn pack(arguments: &Arguments) -> Result<bool, Failure> {
     let mut handouts = Vec::new();
     for file in &arguments.lessons {
-        match Handout::new(&disk::read_text(file)?) {
+        match proven(&disk::read_text(file)?) {
             Ok(handout) => handouts.push(handout),
             Err(problems) => problems.iter().for_each(|problem| eprintln!("{}, {problem}", file.display())),
         }
@@ -67,6 +67,11 @@ pub fn pack(arguments: &Arguments) -> Result<bool, Failure> {
     let python = if package.has_python { "with" } else { "without" };
     writeln!(io::stdout(), "Wrote {output}: {lessons}, {python} Python, {size}.")?;
     Ok(true)
+}
+
+fn proven(markdown: &str) -> Result<Handout, Vec<Problem>> {
+    let problems = check::play(markdown);
+    if problems.is_empty() { Handout::new(markdown) } else { Err(problems) }
 }
 
 fn zipped(package: &Package, site: &Path) -> Result<Vec<u8>, Failure> {

@@ -81,6 +81,10 @@ fn a_faulty_lesson_or_call_writes_nothing_and_names_the_cause() {
     assert_eq!((status, package), (Some(1), None));
     assert!(errors.contains("2.md, line 25: A step has no part"), "{errors}");
 
+    let (status, errors, package) = pack(&[&GRADED.replace("TO VERSION AS OF 1", "TO VERSION AS OF 0")]);
+    assert_eq!((status, package), (Some(1), None));
+    assert!(errors.contains("1.md, line 69: This answer does not meet the goal"), "{errors}");
+
     let output = deltalab(&["pack", "--scorm", "--site", "nowhere", "-o", "nowhere/a.zip", "-"], GRADED.as_bytes());
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("nowhere is not a built site"));
