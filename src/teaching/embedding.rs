@@ -120,9 +120,7 @@ impl Options {
             Subject::Lesson(Source::Remote(url)) => ("src", url.clone()),
             Subject::Lesson(source) => ("lesson", source.address()?),
         };
-        let attribute = |(key, value): (&str, String)| {
-            format!(" {key}=\"{}\"", value.split('\n').map(escaped).collect::<Vec<_>>().join("&#10;"))
-        };
+        let attribute = |(key, value): (&str, String)| format!(" {key}=\"{}\"", escaped(&value));
         let attributes: String = self.pairs().into_iter().chain([shown]).map(attribute).collect();
         let folder = page.rsplit_once('/').map_or(page, |(folder, _)| folder);
         Ok(format!("<script src=\"{}/delta-lab.js\"></script><delta-lab{attributes}></delta-lab>", escaped(folder)))

@@ -59,6 +59,15 @@ test("the example course page: a step, a lesson and a sandbox fit a 700 px colum
   await expect(homework.guide).toContainText("Step 2 of 6");
 });
 
+test("the element takes the address from a link to a lesson's URL", async ({ page, host, baseURL }) => {
+  const address = `url.1.${encodeURIComponent(`${host.origin}/week-4.md`)}`;
+  const element = `<delta-lab title="Week 4" lesson="${address}"></delta-lab>`;
+  host.files.set("/week-4.md", await template("graded"));
+  host.files.set("/course.html", `<!doctype html><script src="${baseURL}delta-lab.js"></script>${element}`);
+  await page.goto(`${host.origin}/course.html`);
+  await expect(inFrame(page, "Week 4").guide).toContainText("Look at the last good version");
+});
+
 test("embeds of one lesson stay apart, and none loads the engine until it is scrolled to", async ({
   lab,
   host,

@@ -136,8 +136,10 @@ fn an_embeds_options_survive_its_url_and_a_wrong_one_is_named() {
 fn html_to_copy_is_one_line_in_which_text_stays_text() {
     assert!(iframe("a?b&c", "\"><b>").contains(r#"title="&quot;&gt;&lt;b&gt;""#));
     assert_eq!(
-        Options::default().element("https://example.com/lab/index.html", &Subject::Sandbox("a<\"\nb".into())).unwrap(),
-        r#"<script src="https://example.com/lab/delta-lab.js"></script><delta-lab script="a&lt;&quot;&#10;b"></delta-lab>"#
+        Options::default()
+            .element("https://example.com/lab/index.html", &Subject::Sandbox("a<\"\n\tb".into()))
+            .unwrap(),
+        r#"<script src="https://example.com/lab/delta-lab.js"></script><delta-lab script="a&lt;&quot;&#10;&#9;b"></delta-lab>"#
     );
 }
 

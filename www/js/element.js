@@ -51,7 +51,8 @@ class DeltaLab extends HTMLElement {
     for (const name of OPTIONS.filter((it) => this.hasAttribute(it)))
       url.searchParams.set(name, this.getAttribute(name) ?? "");
     const [lesson, src, script] = ["lesson", "src", "script"].map((name) => this.getAttribute(name));
-    if (lesson) url.hash = `/lessons/${encodeURIComponent(lesson)}`;
+    // The address of a lesson at a URL has escapes of its own.
+    if (lesson) url.hash = `/lessons/${encodeURIComponent(lesson).replaceAll("%25", "%")}`;
     else if (src) url.hash = `/lessons/url.1.${encodeURIComponent(new URL(src, document.baseURI).href)}`;
     else url.hash = script ? `/sandbox/1/${encodeURIComponent(script)}/end` : "/sandbox";
     return url.href;
