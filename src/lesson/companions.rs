@@ -1,5 +1,7 @@
 //! The two optional files beside a course file: its glossary, and the lesson that explains each error.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use yaml_rust2::Yaml;
 
@@ -28,12 +30,11 @@ impl Glossary {
         let text = normalise(text)?;
         let settings = Settings::read(&text, 1, &["terms"])?;
         let terms = settings.list("terms", "a `term` and a `definition`, and may have a list `also`", term)?;
-        let mut spellings = Vec::new();
+        let mut spellings = BTreeSet::new();
         for spelling in terms.iter().flat_map(|term| term.also.iter().chain([&term.term])) {
-            if spellings.contains(&spelling.to_lowercase()) {
+            if !spellings.insert(spelling.to_lowercase()) {
                 return Err(last_mention(&text, spelling, format!("`{spelling}` is defined twice.")));
             }
-            spellings.push(spelling.to_lowercase());
         }
         Ok(Self { terms })
     }

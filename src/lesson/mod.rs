@@ -180,6 +180,11 @@ pub enum Tab {
 impl Tab {
     pub const ALL: [Self; 5] = [Self::Timeline, Self::Files, Self::History, Self::Log, Self::Rows];
 
+    /// By its title, in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|tab| tab.title().eq_ignore_ascii_case(name.trim()))
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Timeline => "Timeline",

@@ -174,8 +174,7 @@ fn tab(part: &Section) -> Result<Tab, Problem> {
     if !part.body.trim().is_empty() {
         return Err(part.problem("Nothing goes under `Show`. The step's text comes before its first part."));
     }
-    let tab = Tab::ALL.into_iter().find(|tab| tab.title().eq_ignore_ascii_case(label));
-    tab.ok_or_else(|| part.problem("The views are Timeline, Files, History, Log and Rows."))
+    Tab::named(label).ok_or_else(|| part.problem("The views are Timeline, Files, History, Log and Rows."))
 }
 
 fn mistake(part: &Section) -> Result<Mistake, Problem> {

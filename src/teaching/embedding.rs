@@ -73,8 +73,7 @@ impl Options {
             "theme" => return Err(invalid("light, dark or auto")),
             "views" if value == "none" => self.views.clear(),
             "views" => {
-                let tab = |name: &str| Tab::ALL.into_iter().find(|tab| tab.title().eq_ignore_ascii_case(name.trim()));
-                let named: Option<Vec<Tab>> = value.split(',').map(tab).collect();
+                let named: Option<Vec<Tab>> = value.split(',').map(Tab::named).collect();
                 let named = named.ok_or_else(|| invalid(&format!("none, or some of {}", names(&Tab::ALL))))?;
                 self.views = Tab::ALL.into_iter().filter(|tab| named.contains(tab)).collect();
             }

@@ -7,13 +7,13 @@ mod embedding;
 mod fields;
 mod goal_menu;
 mod grading;
-mod job;
 mod manuscript;
 mod package;
 mod preview;
 mod receipts;
 mod share;
 mod start;
+mod task;
 mod verify;
 
 use leptos::prelude::*;

@@ -6,8 +6,8 @@ use super::{
     bridge::zip_package,
     catalogue::{self, Entry},
     fields::Failure,
-    job::Job,
     manuscript::Manuscript,
+    task::Task,
     verify::Unverified,
 };
 use crate::{
@@ -52,14 +52,14 @@ pub fn Packaging(manuscript: Manuscript) -> impl IntoView {
             markdown: manuscript.text.get(),
         })
     };
-    let (job, made, failure) = (Job::idle(), RwSignal::new(None::<Made>), RwSignal::new(None));
+    let (task, made, failure) = (Task::idle(), RwSignal::new(None::<Made>), RwSignal::new(None));
     let outdate = move |_: &_, _: Option<&_>, _| {
-        job.stop();
+        task.stop();
         made.set(None);
     };
     Effect::watch(move || (members.track(), title.track(), manuscript.text.track()), outdate, false);
     let summary = move || match &*made.read() {
-        _ if job.is_running() => Some("Making the package…".to_owned()),
+        _ if task.is_running() => Some("Making the package…".to_owned()),
         Some(Made { package, zip }) => {
             let python = if package.has_python { "with Python" } else { "without Python" };
             Some(format!("{} is {}, {python}.", package.file_name, words::size(zip.len() as u64)))
@@ -72,7 +72,7 @@ pub fn Packaging(manuscript: Manuscript) -> impl IntoView {
         }
         let making = make(title.get(), members.get().into_iter().map(resolve).collect());
         failure.set(None);
-        job.run(async move {
+        task.run(async move {
             match making.await {
                 Ok(package) => made.set(Some(package)),
                 Err(error) => failure.set(Some(error)),

@@ -10,8 +10,8 @@ use leptos::prelude::*;
 
 use super::{
     fields::{Failure, FileButton},
-    job::Job,
     manuscript::Manuscript,
+    task::Task,
 };
 use crate::{
     Error, Result,
@@ -38,7 +38,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub struct Class {
     manuscript: Manuscript,
     rows: RwSignal<Vec<Row>>,
-    job: Job,
+    task: Task,
     /// How many receipts are yet to be replayed.
     left: RwSignal<usize>,
     failure: RwSignal<Option<Error>>,
@@ -47,10 +47,10 @@ pub struct Class {
 impl Class {
     pub fn of(manuscript: Manuscript) -> Self {
         let (rows, left, failure) = Default::default();
-        let class = Self { manuscript, rows, job: Job::idle(), left, failure };
+        let class = Self { manuscript, rows, task: Task::idle(), left, failure };
         // The rows say how receipts did against the lesson as it was.
         let forget = move |_: &(), _: Option<&()>, _| {
-            class.job.stop();
+            class.task.stop();
             class.rows.set(Vec::new());
         };
         Effect::watch(move || manuscript.lesson.track(), forget, false);
@@ -59,13 +59,13 @@ impl Class {
 
     pub fn receive(self, picked: Picked) {
         let Ok(handout) = self.manuscript.handout.get_untracked() else { return };
-        if untrack(|| self.job.is_running()) {
+        if untrack(|| self.task.is_running()) {
             return self
                 .failure
                 .set(Some(Error::new("LAB_BUSY", "Wait for these receipts, or press Stop, and then add more.")));
         }
         self.failure.set(None);
-        self.job.run(async move { self.failure.set(self.replay_all(&picked, &handout.lesson).await.err()) });
+        self.task.run(async move { self.failure.set(self.replay_all(&picked, &handout.lesson).await.err()) });
     }
 
     async fn replay_all(self, picked: &Picked, lesson: &Lesson) -> Result<()> {
@@ -105,7 +105,7 @@ async fn replay(errand: &Errand, picked: &Picked, at: usize, item: &Item, lesson
 
 #[component]
 pub fn Receipts(class: Class, is_over: RwSignal<bool>) -> impl IntoView {
-    let status = move || match (class.job.is_running(), class.rows.read().len()) {
+    let status = move || match (class.task.is_running(), class.rows.read().len()) {
         (true, _) => Some(format!("Replaying: {} to go…", class.left.get())),
         (false, 0) => None,
         (false, count) => Some(format!("{} checked.", words::count(count, "file"))),
@@ -130,8 +130,8 @@ pub fn Receipts(class: Class, is_over: RwSignal<bool>) -> impl IntoView {
             </p>
             <div class="actions">
                 <FileButton label="Choose receipts" receive=move |picked| class.receive(picked) />
-                <Show when=move || class.job.is_running()>
-                    <button on:click=move |_| class.job.stop()>"Stop"</button>
+                <Show when=move || class.task.is_running()>
+                    <button on:click=move |_| class.task.stop()>"Stop"</button>
                 </Show>
                 <span role="status" aria-label="Receipts">{status}</span>
             </div>

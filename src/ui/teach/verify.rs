@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{job::Job, manuscript::Manuscript};
+use super::{manuscript::Manuscript, task::Task};
 use crate::{
     lesson::Problem,
     messages::{Answer, Request},
@@ -12,15 +12,15 @@ use crate::{
 
 #[component]
 pub fn VerifyButton(manuscript: Manuscript) -> impl IntoView {
-    let job = Job::idle();
+    let task = Task::idle();
     let press = move |_| {
-        if job.is_running() {
-            return job.stop();
+        if task.is_running() {
+            return task.stop();
         }
         let text = manuscript.text.get();
         manuscript.verified.set(None);
         manuscript.failure.set(None);
-        job.run(async move {
+        task.run(async move {
             match Errand::begin().ask(Request::Check(text.clone())).await {
                 Ok(Answer::Checked(problems)) => manuscript.verified.set(Some((text, problems))),
                 other => manuscript.failure.set(other.err()),
@@ -29,7 +29,7 @@ pub fn VerifyButton(manuscript: Manuscript) -> impl IntoView {
     };
     view! {
         <button class="primary" on:click=press>
-            {move || if job.is_running() { "Verifying… Stop" } else { "Verify" }}
+            {move || if task.is_running() { "Verifying… Stop" } else { "Verify" }}
         </button>
     }
 }

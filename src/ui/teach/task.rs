@@ -4,13 +4,13 @@ use futures::future::{AbortHandle, Abortable};
 use leptos::{prelude::*, task::spawn_local};
 
 #[derive(Clone, Copy)]
-pub struct Job(RwSignal<Option<AbortHandle>>);
+pub struct Task(RwSignal<Option<AbortHandle>>);
 
-impl Job {
+impl Task {
     pub fn idle() -> Self {
-        let job = Self(RwSignal::new(None));
-        on_cleanup(move || job.stop());
-        job
+        let task = Self(RwSignal::new(None));
+        on_cleanup(move || task.stop());
+        task
     }
 
     pub fn is_running(self) -> bool {
