@@ -19,7 +19,7 @@ use crate::workbench::Page;
 /// Its steps are worth 1 and 3. A hint costs 25%, the solution all, and 70% passes.
 pub const GRADED: &str = templates::ALL[1].2;
 const PASSED: Mark = Mark { passed: true, revealed: false, hints: 0 };
-const ANSWERS: [&str; 2] = ["SELECT * FROM orders VERSION AS OF 1", "RESTORE TABLE orders TO VERSION AS OF 1"];
+pub const ANSWERS: [&str; 2] = ["SELECT * FROM orders VERSION AS OF 1", "RESTORE TABLE orders TO VERSION AS OF 1"];
 
 pub fn exam() -> String {
     GRADED.replace("pass_mark:", "exam: true\npass_mark:")
@@ -38,7 +38,7 @@ fn trail(page: &mut Page, step: usize) -> Option<Trail> {
 }
 
 /// The receipt of a learner who runs one script in each step.
-fn sit(lesson: &Lesson, scripts: &[&str]) -> String {
+pub fn sit(lesson: &Lesson, scripts: &[&str]) -> String {
     let mut page = Page::default();
     let mut steps = Vec::new();
     for (step, script) in scripts.iter().enumerate() {
@@ -50,7 +50,7 @@ fn sit(lesson: &Lesson, scripts: &[&str]) -> String {
     String::from_utf8(Receipt::new("Learner One", lesson, steps).encode().unwrap()).unwrap()
 }
 
-fn grade(lesson: &Lesson, receipt: &str) -> Row {
+pub fn grade(lesson: &Lesson, receipt: &str) -> Row {
     let mut page = Page::default();
     block_on(Row::replay("one.json", receipt.as_bytes(), lesson, async |request| page.ask(request)))
 }

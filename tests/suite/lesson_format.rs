@@ -4,7 +4,7 @@ use deltalab::{
     lesson::{Course, Lesson, Prose, Tab},
     rules::Rulebook,
 };
-use proptest::prelude::*;
+use proptest::{prelude::*, test_runner::RngSeed};
 
 const HEAD: &str = "---\nformat: 1\ntitle: Test\nrules: delta-4.0\n---\n";
 const BUILT_IN: &str = include_str!("../../lessons/a-table-is-a-folder.md");
@@ -115,6 +115,8 @@ fn a_course_cannot_name_a_file_outside_its_folder() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
     #[test]
     fn a_damaged_lesson_is_read_or_refused_with_a_line_that_it_has(
         at in 0..BUILT_IN.len(),

@@ -13,7 +13,7 @@ use deltalab::{
     view::{Changes, Takeaway},
     workspace::{AUTHORED, MARKDOWN, Workspace},
 };
-use proptest::prelude::*;
+use proptest::{prelude::*, test_runner::RngSeed};
 
 use crate::{
     grading::GRADED,
@@ -178,6 +178,8 @@ fn a_lesson_too_long_to_draw_is_refused_and_a_list_of_faults_is_kept_short() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
     #[test]
     fn no_half_written_lesson_makes_an_edit_panic(
         at in 0..GRADED.len(),

@@ -1,19 +1,25 @@
-//! The project's own scripts, lessons and tables, damaged at random. Nothing may panic, or be blamed on the lab.
+//! The project's own scripts, lessons, links and files, damaged at random. Nothing may panic, or be blamed on the lab.
 //!
 //! The seed is fixed. `FUZZ_SEED=7 FUZZ_EFFORT=20 cargo test fuzz` looks elsewhere, and for longer.
 
+mod lessons;
+mod links;
+mod saved;
 mod stored;
 mod typed;
 
 use std::{
     collections::BTreeMap,
     fmt::Display,
+    fs,
     panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
 };
 
 use deltalab::Error;
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
+use walkdir::WalkDir;
 
 #[rustfmt::skip]
 const AWKWARD: [&str; 36] = [
@@ -88,9 +94,32 @@ impl Fuzzer {
         };
         if let Some(finding) = finding {
             let kind = finding.chars().filter(|letter| !letter.is_ascii_digit()).take(160).collect();
-            self.findings.entry(kind).or_insert(input.to_string().chars().take(1500).collect());
+            self.findings.entry(kind).or_insert(input.to_string().chars().take(3000).collect());
         }
     }
+}
+
+fn texts(folder: &Path, extension: &str) -> Vec<String> {
+    let paths = WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    let chosen = paths.filter(|path| path.extension().is_some_and(|it| it == extension));
+    let texts: Vec<String> = chosen.map(|path| fs::read_to_string(path).unwrap()).collect();
+    assert!(!texts.is_empty());
+    texts
+}
+
+/// `read` may assert what must hold of any text. It says whether it accepted this one, as it must some.
+fn read_mangled(seeds: &[impl AsRef<str>], tries: usize, read: impl Fn(&str) -> bool) {
+    let mut accepted = 0;
+    Fuzzer::run(|fuzzer| {
+        for seed in seeds.iter().cycle().take(tries * fuzzer.effort) {
+            let text = fuzzer.mangle(seed.as_ref());
+            fuzzer.attempt(format!("{text:?}"), || {
+                accepted += usize::from(read(&text));
+                Vec::new()
+            });
+        }
+    });
+    assert!(accepted > 0, "no damaged text got past the first check");
 }
 
 #[test]
