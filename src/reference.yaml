@@ -136,6 +136,13 @@ sections:
           DELETE FROM orders WHERE id = 3;
           %commit nightly
         shows: DELTA_CONCURRENT
+      - name: "%rules"
+        about: Switches between the retention rules of Delta 4.4 and those of Delta 4.0, which most tutorials show.
+        example: |
+          %rules delta-4.0
+          %advance 8 days
+          SELECT * FROM orders VERSION AS OF 0;
+        shows: mug
       - name: lab.files
         about: Each file, its state, and when VACUUM may take it. Only the lab has this view.
         example: SELECT state, vacuum_from, why FROM lab.files WHERE kind = 'data';
