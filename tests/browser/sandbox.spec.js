@@ -106,6 +106,14 @@ test("a sample is one click, and its commands download as a script and a noteboo
   expect(cells.at(-1).source[0]).toContain('spark.sql("DELETE FROM customers WHERE id = 42")');
 });
 
+test("a sample goes back to Spark if the lab is speaking to Redshift", async ({ page, lab }) => {
+  await lab.run("%use redshift");
+  await expect(lab.button("Use Spark")).toBeVisible();
+  await page.getByRole("button", { name: /^customers:/ }).click();
+  await expect(lab.latest).toContainText("DELETE FROM customers");
+  await expect(lab.button("Use Spark")).toHaveCount(0);
+});
+
 test("a comparison shows both sides, and leaves the lab alone", async ({ lab }) => {
   await lab.press("Compare both rulebooks");
   await expect(lab.latest).toContainText("part on 3 of 6 statements");

@@ -116,6 +116,8 @@ test("links open a lesson with work of its own, or say what is wrong", async ({ 
   host.files.set("/week%204.md", graded.replace("Someone ran", "A job ran"));
   await page.goto(pointing);
   await expect(lab.guide).toContainText(/1 of 4 points.*A job ran/s);
+  await page.getByRole("link", { name: "My work" }).click();
+  await expect(page.getByText('The lab of the lesson "Recover from a bad delete" from a link').first()).toBeVisible();
 
   lab.expectedErrors.push(/CORS|ERR_FAILED|404/);
   const refusals = [
