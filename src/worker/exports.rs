@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 
-use super::Workbench;
+use super::{WarmUp, Workbench};
 use crate::{
     lab::python::{Interpreter, Python},
     messages::{decode, encode},
@@ -12,6 +12,7 @@ use crate::{
 
 thread_local! {
     static WORKBENCH: RefCell<Workbench> = RefCell::new(Workbench::with_python(Python::new(Pyodide)));
+    static WARM_UP: RefCell<WarmUp> = RefCell::default();
 }
 
 #[wasm_bindgen]
@@ -40,4 +41,10 @@ pub fn throw_panics() {
 pub fn handle(request: &[u8]) -> Result<Vec<u8>, JsError> {
     let request = decode(request)?;
     Ok(encode(&WORKBENCH.with_borrow_mut(|workbench| workbench.handle(request)))?)
+}
+
+/// Takes one step of the warm-up, and says whether there was one left.
+#[wasm_bindgen(js_name = warmUp)]
+pub fn warm_up() -> bool {
+    WARM_UP.with_borrow_mut(WarmUp::next).is_some()
 }

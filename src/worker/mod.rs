@@ -6,7 +6,9 @@ pub mod exports;
 mod memcmp;
 mod planning;
 mod undo;
+mod warm_up;
 mod workbench;
 
 pub use undo::UNDO_BUDGET;
+pub use warm_up::WarmUp;
 pub use workbench::Workbench;

@@ -7,7 +7,7 @@ use deltalab::{
     rules::Rulebook,
     script,
     view::{Overview, PanelRequest, Report, Window},
-    worker::Workbench,
+    worker::{WarmUp, Workbench},
 };
 
 const OVERWRITTEN: &str = "CREATE TABLE t AS SELECT 1 AS id; INSERT OVERWRITE t VALUES (2);";
@@ -148,4 +148,13 @@ fn the_learners_own_rows_carry_on_while_the_lessons_text_still_fits() {
     page.run("UPDATE orders SET qty = 9 WHERE id = 4; UPDATE orders SET status = 'shipped' WHERE id = 2");
     assert_eq!(page.open(4, true), Opening::Realigned);
     assert_eq!(page.value("SELECT item FROM orders WHERE id = 4"), "mug");
+}
+
+#[test]
+fn every_step_of_the_warm_up_succeeds() {
+    let answers: Vec<Answer> = WarmUp::default().map(|reply| reply.answer.unwrap()).collect();
+    for answer in &answers {
+        assert!(!matches!(answer, Answer::Ran(Report { error: Some(_), .. })), "{answer:?}");
+    }
+    assert!(matches!(answers.last(), Some(Answer::Panel(_))));
 }

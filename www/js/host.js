@@ -2,7 +2,7 @@
 // A message that is not bytes brings Python, or more packages for it.
 // It answers with bytes, or with text if it has failed.
 
-/** @type {{ handle: (request: Uint8Array) => Uint8Array<ArrayBuffer> } | undefined} */
+/** @type {{ handle: (request: Uint8Array) => Uint8Array<ArrayBuffer>, warmUp: () => boolean } | undefined} */
 let engine;
 
 /** @param {{ bindings: string, wasm: ArrayBuffer }} files */
@@ -26,10 +26,22 @@ async function loadPython({ files, wheels }) {
   return new Uint8Array();
 }
 
+/** After this many milliseconds with no request, the page has what it wanted. */
+const IDLE = 100;
+
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let nextWarmUp;
+
+function warmUp() {
+  if (engine?.warmUp()) nextWarmUp = setTimeout(warmUp);
+}
+
 self.onmessage = async ({ data }) => {
+  clearTimeout(nextWarmUp);
   try {
     const reply = engine && data instanceof Uint8Array ? engine.handle(data) : await (engine ? loadPython : load)(data);
     self.postMessage(reply, { transfer: [reply.buffer] });
+    nextWarmUp = setTimeout(warmUp, IDLE);
   } catch (error) {
     self.postMessage(error instanceof Error ? error.message : String(error));
   }
