@@ -28,7 +28,7 @@ pub fn fields(columns: &[(&str, DataType)]) -> Fields {
 pub fn build(columns: &[(&str, DataType)], rows: impl IntoIterator<Item = Value>) -> Result<RecordBatch> {
     let named = |row: Value| -> Map<String, Value> {
         let values = if let Value::Array(values) = row { values } else { vec![row] };
-        columns.iter().map(|(name, _)| (*name).to_owned()).zip(values).collect()
+        columns.iter().map(|(name, _)| (*name).to_owned()).zip(values.into_iter().map(within_bigint)).collect()
     };
     let rows: Vec<_> = rows.into_iter().map(named).collect();
     let schema = Arc::new(Schema::new(fields(columns)));
@@ -37,7 +37,12 @@ pub fn build(columns: &[(&str, DataType)], rows: impl IntoIterator<Item = Value>
     Ok(decoder.flush()?.unwrap_or_else(|| RecordBatch::new_empty(schema)))
 }
 
-/// The same, when every column is text.
+/// Only a damaged log or workspace has a count too large for its column, which then shows as unknown.
+fn within_bigint(value: Value) -> Value {
+    if value.is_u64() && !value.is_i64() { Value::Null } else { value }
+}
+
+/// As [`build`], when every column is text.
 pub fn texts(names: &[&str], rows: impl IntoIterator<Item = Value>) -> Result<RecordBatch> {
     build(&names.iter().map(|name| (*name, DataType::Utf8)).collect::<Vec<_>>(), rows)
 }
