@@ -131,7 +131,11 @@ const LANDMARKS: [&str; 7] = [
 /// Whether a learner's lab is so like the lesson's own that the next step's text holds true of it.
 pub fn is_on_track(learners: &Lab, lessons: &Lab) -> bool {
     let everything = Window { skip: 0, take: usize::MAX };
-    let landmark = |lab: &Lab, query: &str| lab.query(query).map(|rows| grid(&rows, everything));
+    // Delta reads `60 days` and `INTERVAL 60 DAYS` alike, as it does `true` and `TRUE`.
+    let plain = |cell: Option<String>| cell.map(|text| text.to_lowercase().replace("interval ", ""));
+    let landmark = |lab: &Lab, query: &str| {
+        lab.query(query).map(|rows| grid(&rows, everything).rows.into_iter().flatten().map(plain).collect::<Vec<_>>())
+    };
     let same = |query: &&str| matches!((landmark(learners, query), landmark(lessons, query)), (Ok(a), Ok(b)) if a == b);
     (learners.rulebook(), learners.dialect()) == (lessons.rulebook(), lessons.dialect())
         && (learners.now() - lessons.now()).abs() < HOUR / 2

@@ -2,13 +2,16 @@
 
 use deltalab::{
     Result,
-    lesson::Lesson,
+    lab::Lab,
+    lesson::{Lesson, play},
     messages::{Answer, Journal, Opening, Reply, Request, Undone, decode, encode},
     rules::Rulebook,
     script,
     view::{Overview, PanelRequest, Report, Window},
     worker::{WarmUp, Workbench},
 };
+
+use crate::support::run;
 
 const OVERWRITTEN: &str = "CREATE TABLE t AS SELECT 1 AS id; INSERT OVERWRITE t VALUES (2);";
 
@@ -148,6 +151,17 @@ fn the_learners_own_rows_carry_on_while_the_lessons_text_still_fits() {
     page.run("UPDATE orders SET qty = 9 WHERE id = 4; UPDATE orders SET status = 'shipped' WHERE id = 2");
     assert_eq!(page.open(4, true), Opening::Realigned);
     assert_eq!(page.value("SELECT item FROM orders WHERE id = 4"), "mug");
+}
+
+#[test]
+fn another_spelling_of_a_property_is_on_track() {
+    let keeping = |length: &str| {
+        let mut lab = Lab::new(Rulebook::default());
+        run(&mut lab, &format!("CREATE TABLE t (id INT) TBLPROPERTIES ('delta.logRetentionDuration' = '{length}')"));
+        lab
+    };
+    assert!(play::is_on_track(&keeping("60 DAYS"), &keeping("interval 60 days")));
+    assert!(!play::is_on_track(&keeping("61 days"), &keeping("interval 60 days")));
 }
 
 #[test]
