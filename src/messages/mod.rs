@@ -83,6 +83,11 @@ pub enum Request {
 }
 
 impl Request {
+    /// Whether it is one of the questions that keep the views and the goals up to date.
+    pub fn is_look(&self) -> bool {
+        matches!(self, Self::Overview { .. } | Self::Panel { .. } | Self::Assess(_) | Self::Trail { .. })
+    }
+
     pub fn needs_python(&self) -> bool {
         match self {
             Self::Run(piece) => piece.kind == PieceKind::Python,

@@ -1,6 +1,6 @@
 //! The JavaScript that the page leans on, from `www/js`.
 
-use js_sys::{Function, Uint8Array};
+use js_sys::{Function, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
@@ -12,8 +12,12 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = startWorker)]
     pub async fn start_worker() -> Result<EngineWorker, JsValue>;
 
-    #[wasm_bindgen(method, catch)]
-    pub async fn send(this: &EngineWorker, request: Vec<u8>) -> Result<Uint8Array, JsValue>;
+    /// Posts at once, and promises the reply's bytes.
+    #[wasm_bindgen(method)]
+    pub fn send(this: &EngineWorker, request: Vec<u8>) -> Promise;
+
+    #[wasm_bindgen(method, js_name = countUnanswered)]
+    pub fn count_unanswered(this: &EngineWorker) -> usize;
 
     #[wasm_bindgen(method)]
     pub fn terminate(this: &EngineWorker);

@@ -1,12 +1,17 @@
-//! The page's end of one worker: requests go one at a time and in order, and a worker that ends is replaced.
+//! The page's end of one worker: requests are answered in order, and a worker that ends is replaced.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use futures::{
-    StreamExt,
+    FutureExt, StreamExt,
     channel::{mpsc, oneshot},
 };
+use js_sys::Uint8Array;
 use leptos::{prelude::*, task::spawn_local};
+use wasm_bindgen_futures::JsFuture;
 
 use super::{
     bridge::{self, EngineWorker},
@@ -25,35 +30,84 @@ pub enum Status {
     Unavailable(String),
 }
 
+/// More looks than this wait in the queue, from which a stale one can still be withdrawn.
+const MOST_LOOKS_POSTED: usize = 6;
+
 type Job = (Request, oneshot::Sender<Result<Answer>>);
 
 /// Dropping it ends the worker.
 pub struct Engine {
     queue: mpsc::UnboundedSender<Job>,
-    /// The worker, while it is busy with a request.
-    busy: Rc<RefCell<Option<EngineWorker>>>,
+    line: Rc<Line>,
+}
+
+/// What an engine shares with its courier.
+struct Line {
+    worker: RefCell<Option<EngineWorker>>,
+    /// Whether the worker has a job from the queue.
+    is_busy: Cell<bool>,
+    unfinished_jobs: Cell<usize>,
+    undoable: RwSignal<Option<String>>,
+}
+
+impl Line {
+    fn living_worker(&self) -> Option<EngineWorker> {
+        self.worker.borrow().clone().filter(|worker| !worker.has_ended())
+    }
+
+    /// Posts the request at once.
+    fn exchange(&self, worker: EngineWorker, request: &Request) -> impl Future<Output = Result<Reply>> + use<> {
+        let (posted, undoable) = (encode(request).map(|bytes| JsFuture::from(worker.send(bytes))), self.undoable);
+        let reply = async move {
+            let bytes = posted?.await.map_err(|thrown| stopped(&bridge::describe(&thrown)))?;
+            decode::<Reply>(&Uint8Array::from(bytes).to_vec())
+        };
+        reply.inspect(move |reply| {
+            if reply.is_err() {
+                worker.terminate();
+                undoable.try_set(None);
+            }
+        })
+    }
 }
 
 impl Engine {
     /// No worker starts until the first request.
     pub fn new(status: RwSignal<Status>, undoable: RwSignal<Option<String>>, kept: Kept) -> Self {
         let (queue, jobs) = mpsc::unbounded();
-        let busy = Rc::default();
-        let courier = Courier { idle: None, busy: Rc::clone(&busy), kept, status, undoable };
-        spawn_local(courier.serve(jobs));
-        Self { queue, busy }
+        let line = Rc::new(Line {
+            worker: RefCell::default(),
+            is_busy: Cell::new(false),
+            unfinished_jobs: Cell::new(0),
+            undoable,
+        });
+        spawn_local(Courier { line: Rc::clone(&line), kept, status }.serve(jobs));
+        Self { queue, line }
     }
 
     /// Queues the request at once. Dropping the receiver withdraws it, unless it has been sent.
     pub fn ask(&self, request: Request) -> oneshot::Receiver<Result<Answer>> {
         let (answer, receiver) = oneshot::channel();
-        self.queue.unbounded_send((request, answer)).ok();
+        let is_free = |worker: &EngineWorker| {
+            self.line.unfinished_jobs.get() == 0 && worker.count_unanswered() < MOST_LOOKS_POSTED
+        };
+        // A look changes nothing, so the next need not wait for its answer. The worker then works while the page draws.
+        if request.is_look()
+            && let Some(worker) = self.line.living_worker().filter(is_free)
+        {
+            let reply = self.line.exchange(worker, &request);
+            spawn_local(async move { answer.send(reply.await.and_then(|reply| reply.answer)).unwrap_or_default() });
+        } else {
+            self.line.unfinished_jobs.update(|count| count + 1);
+            self.queue.unbounded_send((request, answer)).ok();
+        }
         receiver
     }
 
     /// Ends whatever the worker is doing. The next request finds the lab as the last finished one left it.
     pub fn interrupt(&self) {
-        self.busy.borrow().iter().for_each(EngineWorker::terminate);
+        let is_at_work = |worker: &EngineWorker| self.line.is_busy.get() || worker.count_unanswered() > 0;
+        self.line.living_worker().filter(is_at_work).iter().for_each(EngineWorker::terminate);
     }
 }
 
@@ -65,41 +119,41 @@ impl Drop for Engine {
 }
 
 struct Courier {
-    idle: Option<EngineWorker>,
-    busy: Rc<RefCell<Option<EngineWorker>>>,
+    line: Rc<Line>,
     kept: Kept,
     status: RwSignal<Status>,
-    undoable: RwSignal<Option<String>>,
 }
 
 impl Courier {
-    async fn serve(mut self, mut jobs: mpsc::UnboundedReceiver<Job>) {
+    async fn serve(self, mut jobs: mpsc::UnboundedReceiver<Job>) {
         while let Some((request, answer)) = jobs.next().await {
             if self.status.is_disposed() {
                 break;
             }
             let outcome = match self.worker().await {
-                Ok(worker) if answer.is_canceled() || self.status.is_disposed() => {
-                    self.idle = Some(worker);
-                    continue;
-                }
-                Ok(worker) => self.deliver(worker, &request).await,
-                Err(error) => Err(error),
+                Ok(_) if answer.is_canceled() || self.status.is_disposed() => None,
+                Ok(worker) => Some(self.deliver(worker, &request).await),
+                Err(error) => Some(Err(error)),
             };
-            answer.send(outcome).ok();
+            self.line.unfinished_jobs.update(|count| count - 1);
+            if let Some(outcome) = outcome {
+                answer.send(outcome).ok();
+            }
         }
-        self.idle.iter().for_each(EngineWorker::terminate);
+        self.line.worker.borrow().iter().for_each(EngineWorker::terminate);
     }
 
-    async fn worker(&mut self) -> Result<EngineWorker> {
-        if let Some(worker) = self.idle.take() {
+    async fn worker(&self) -> Result<EngineWorker> {
+        if let Some(worker) = self.line.living_worker() {
             return Ok(worker);
         }
+        self.line.undoable.try_set(None);
         // A second try would give a lab that had missed its setup.
         let started = match self.status.get_untracked() {
             Status::Unavailable(why) => Err(why),
             _ => self.start().await,
         };
+        self.line.worker.replace(started.clone().ok());
         self.status.try_set(started.as_ref().map_or_else(|why| Status::Unavailable(why.clone()), |_| Status::Ready));
         started.map_err(|why| Error::new("LAB_ENGINE_UNAVAILABLE", format!("The engine did not start. {why}")))
     }
@@ -109,45 +163,38 @@ impl Courier {
         let worker = bridge::start_worker().await.map_err(|thrown| bridge::describe(&thrown))?;
         self.kept.load().await;
         let saved = self.kept.journal().saved();
-        if let Err(error) = exchange(&worker, &Request::Restore(saved)).await.and_then(|it| it.answer) {
+        if let Err(error) = self.line.exchange(worker.clone(), &Request::Restore(saved)).await.and_then(|it| it.answer)
+        {
             worker.terminate();
             return Err(format!("{} To start afresh, discard this lab under My work.", error.message));
         }
         Ok(worker)
     }
 
-    async fn deliver(&mut self, worker: EngineWorker, request: &Request) -> Result<Answer> {
-        self.busy.replace(Some(worker.clone()));
-        if request.needs_python()
-            && let Err(thrown) = worker.load_python().await
-        {
-            self.busy.take();
-            match worker.has_ended() {
-                true => drop(self.undoable.try_set(None)),
-                false => self.idle = Some(worker),
-            }
-            let message = format!("Python did not start. {}", bridge::describe(&thrown));
-            return Err(Error::new("LAB_PYTHON_UNAVAILABLE", message).help("Press Run to try again."));
-        }
-        let reply = exchange(&worker, request).await;
-        self.busy.take();
-        let reply = reply.inspect_err(|_| {
-            worker.terminate();
-            self.undoable.try_set(None);
-        })?;
-        self.idle = Some(worker);
+    async fn deliver(&self, worker: EngineWorker, request: &Request) -> Result<Answer> {
+        self.line.is_busy.set(true);
+        let reply = self.have_answered(worker, request).await;
+        self.line.is_busy.set(false);
+        let reply = reply?;
         if let Some(changes) = reply.changes {
             self.kept.record(changes).await;
         }
-        self.undoable.try_set(reply.undoable);
+        self.line.undoable.try_set(reply.undoable);
         reply.answer
+    }
+
+    async fn have_answered(&self, worker: EngineWorker, request: &Request) -> Result<Reply> {
+        if request.needs_python()
+            && let Err(thrown) = worker.load_python().await
+        {
+            let message = format!("Python did not start. {}", bridge::describe(&thrown));
+            return Err(Error::new("LAB_PYTHON_UNAVAILABLE", message).help("Press Run to try again."));
+        }
+        self.line.exchange(worker, request).await
     }
 }
 
-async fn exchange(worker: &EngineWorker, request: &Request) -> Result<Reply> {
-    let reply = worker.send(encode(request)?).await.map_err(|thrown| {
-        Error::new("LAB_ENGINE_STOPPED", format!("The engine stopped: {}", bridge::describe(&thrown)))
-            .help("A new one takes over, with the lab as the last finished statement left it. Undo starts from there.")
-    })?;
-    decode(&reply.to_vec())
+fn stopped(why: &str) -> Error {
+    Error::new("LAB_ENGINE_STOPPED", format!("The engine stopped: {why}"))
+        .help("A new one takes over, with the lab as the last finished statement left it. Undo starts from there.")
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures::future::{AbortHandle, Abortable, pending};
+use futures::future::{AbortHandle, Abortable, OptionFuture, pending};
 use leptos::{prelude::*, task::spawn_local};
 
 use super::{
@@ -136,21 +136,24 @@ impl Session {
         spawn_local(async move {
             let mut reached = Reached::default();
             let work = async {
-                for (index, piece) in pieces.iter().enumerate() {
+                let mut views = None;
+                for piece in &pieces {
                     reached.unfinished = Some(piece);
-                    if index > 0 {
-                        // Waiting here lets the views move before a slow statement takes the worker.
-                        self.update_views().await;
-                    }
+                    // Waiting here lets the views move before a slow statement takes the worker.
+                    OptionFuture::from(views.take()).await;
                     let report = self.run_piece(piece).await;
+                    // Asked before the result is drawn, so that both can make the same frame.
+                    views = Some(self.update_views());
+                    self.transcript.add(Event::Ran { piece: piece.clone(), report: Box::new(report.clone()) });
                     if report.error.is_some() {
                         reached.error = report.error;
                         break;
                     }
                     reached = Reached { changed: reached.changed || report.changed, ..Reached::default() };
                 }
+                self.settled.notify();
                 self.running.set(None);
-                self.refresh();
+                views.into_iter().for_each(spawn_local);
             };
             Abortable::new(work, registration).await.unwrap_or_default();
             if is_draft {
@@ -187,7 +190,6 @@ impl Session {
         } else if report.changed {
             self.focus.version.set(None);
         }
-        self.transcript.add(Event::Ran { piece: piece.clone(), report: Box::new(report.clone()) });
         report
     }
 
@@ -250,15 +252,18 @@ impl Session {
 
     /// Brings the goals and the views up to date.
     pub fn refresh(self) {
-        self.settled.notify();
         spawn_local(self.update_views());
+        self.settled.notify();
     }
 
-    async fn update_views(self) {
-        let Some(table) = self.focus.table.try_get_untracked() else { return };
+    /// Asks at once. The views take the answer when this is awaited.
+    fn update_views(self) -> impl Future<Output = ()> {
+        let answer = self.focus.table.try_get_untracked().map(|table| self.ask(Request::Overview { table }));
         self.changed.notify();
-        if let Ok(Answer::Overview(overview)) = self.ask(Request::Overview { table }).await {
-            self.overview.set(Some(overview));
+        async move {
+            if let Some(Ok(Answer::Overview(overview))) = OptionFuture::from(answer).await {
+                self.overview.set(Some(overview));
+            }
         }
     }
 

@@ -44,21 +44,18 @@ impl Workbench {
 
     pub fn handle(&mut self, request: Request) -> Reply {
         // Looking changes nothing, and what is restored came from the journal.
-        let is_news = !matches!(
-            request,
-            Request::Overview { .. }
-                | Request::Panel { .. }
-                | Request::Assess(_)
-                | Request::Restore(_)
-                | Request::Compare(_)
-                | Request::TakeAway(_)
-                | Request::Plan(_)
-                | Request::Derive { .. }
-                | Request::IsDeadEnd(_)
-                | Request::Trail { .. }
-                | Request::Retrace { .. }
-                | Request::Check(_)
-        );
+        let is_news = !request.is_look()
+            && !matches!(
+                request,
+                Request::Restore(_)
+                    | Request::Compare(_)
+                    | Request::TakeAway(_)
+                    | Request::Plan(_)
+                    | Request::Derive { .. }
+                    | Request::IsDeadEnd(_)
+                    | Request::Retrace { .. }
+                    | Request::Check(_)
+            );
         let before = is_news.then(|| self.lab.clone());
         let answer = self.answer(request);
         let changes = before.map(|before| self.lab.changes_since(&before));

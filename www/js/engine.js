@@ -68,11 +68,13 @@ export async function startWorker() {
   return worker;
 }
 
-/** A worker that answers one message at a time. After any failure it is ended for good. */
+/** A worker that answers its messages in order. After any failure it is ended for good. */
 class EngineWorker {
   #worker;
-  /** @type {{ resolve: (reply: any) => void, reject: (error: Error) => void } | undefined} */
-  #waiting;
+  /** @type {{ resolve: (reply: Uint8Array) => void, reject: (error: Error) => void }[]} */
+  #unanswered = [];
+  /** @type {((error: Error) => void) | undefined} */
+  #giveUpDownload;
   /** @type {Error | undefined} */
   #ended;
   /** @type {number | undefined} How many extra wheels its Python has, once it has Python. */
@@ -82,7 +84,7 @@ class EngineWorker {
   constructor(url) {
     this.#worker = new Worker(url, { type: "module" });
     this.#worker.onmessage = ({ data }) => {
-      if (data instanceof Uint8Array) this.#waiting?.resolve(data);
+      if (data instanceof Uint8Array) this.#unanswered.shift()?.resolve(data);
       else this.terminate(String(data));
     };
     this.#worker.onerror = (event) => this.terminate(event.message ?? "The browser refused to run the worker.");
@@ -96,9 +98,13 @@ class EngineWorker {
   send(message) {
     return new Promise((resolve, reject) => {
       if (this.#ended) throw this.#ended;
-      this.#waiting = { resolve, reject };
       this.#worker.postMessage(message);
+      this.#unanswered.push({ resolve, reject });
     });
+  }
+
+  countUnanswered() {
+    return this.#unanswered.length;
   }
 
   /** Gives the worker Python, and the packages that the user has agreed to, unless it has them. */
@@ -114,7 +120,7 @@ class EngineWorker {
         // Stop does not wait for the download, which goes on for the next worker.
         files = await new Promise((resolve, reject) => {
           if (this.#ended) throw this.#ended;
-          this.#waiting = { resolve, reject };
+          this.#giveUpDownload = reject;
           downloadPython((fraction) => isWanted && reportPython(fraction)).then(resolve, reject);
         });
       }
@@ -134,6 +140,7 @@ class EngineWorker {
   terminate(reason = "It was told to.") {
     this.#worker.terminate();
     this.#ended ??= new Error(reason);
-    this.#waiting?.reject(this.#ended);
+    this.#giveUpDownload?.(this.#ended);
+    for (const { reject } of this.#unanswered.splice(0)) reject(this.#ended);
   }
 }
