@@ -4,6 +4,8 @@ import { median, report } from "./figures.js";
 
 const LESSONS = ["a-table-is-a-folder", "time-travel-and-restore", "vacuum", "small-files", "changing-rows"];
 const QUIET = 400;
+/** The least that a learner would spend on a first step. The worker warms up meanwhile. */
+const READING = 2000;
 
 /** Runs in the page. It presses Run, and gives the milliseconds to the frame after the last change to what is shown. */
 function timeRun(quiet) {
@@ -73,7 +75,7 @@ export async function measurePage({ browser, link }) {
   const open = async (route) => {
     await page.goto(link.url(`site/#/${route}`));
     await page.getByRole("group", { name: "Lab clock" }).getByText("2026").waitFor();
-    await page.waitForTimeout(QUIET);
+    await page.waitForTimeout(READING);
   };
   const times = [];
   for (const id of LESSONS) {

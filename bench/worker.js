@@ -3,6 +3,8 @@
 import { medians, report } from "./figures.js";
 import { timeDeltalake } from "./native.js";
 
+/** Long enough for an idle worker to warm up, as it does while a user reads or types. */
+const WARM_UP = 2000;
 const CREATE = "CREATE TABLE t (id BIGINT, word STRING)";
 const COUNT = "SELECT concat('rows=', count(*), '.') FROM t";
 const insert = (id) => `INSERT INTO t VALUES (${id}, 'word')`;
@@ -67,14 +69,16 @@ async function play({ statements, samples }) {
 }
 
 export async function measureWorker({ browser, link }) {
-  const time = (statements, rowsLeft) => async () => {
+  const time = (statements, rowsLeft, { isCold = false } = {}) => async () => {
     const page = await browser.newPage();
+    // The warm-up runs from a timer.
+    if (isCold) page.on("worker", (worker) => worker.evaluate(() => void (self.setTimeout = () => 0)));
     await page.addInitScript(listen);
     const samples = ["SELECT 6 * 7", "%advance 1 second"];
     await page.goto(link.url(`site/#/sandbox/1/${encodeURIComponent(samples.join(";\n"))}/end`));
     await page.getByRole("button", { name: "Run", exact: true }).click();
     await page.getByRole("log").getByRole("article").nth(1).waitFor();
-    await page.waitForTimeout(500);
+    await page.waitForTimeout(WARM_UP);
     const { seconds, last, bindings } = await page.evaluate(play, { statements: [...statements, COUNT], samples });
     if (!last.includes(`rows=${rowsLeft}.`)) throw new Error(`The table should have ${rowsLeft} rows: ${last}`);
     // Wasm's memory never shrinks, so its size is its peak.
@@ -84,9 +88,14 @@ export async function measureWorker({ browser, link }) {
     return { seconds, megabytes };
   };
 
-  const { peer, ours } = await medians({ peer: () => timeDeltalake("housekeeping"), ours: time(HOUSEKEEPING, 150) });
+  const { peer, ours, cold } = await medians({
+    peer: () => timeDeltalake("housekeeping"),
+    ours: time(HOUSEKEEPING, 150),
+    cold: time(HOUSEKEEPING, 150, { isCold: true }),
+  });
   report("Native deltalake: 300 appends and housekeeping", `${peer.seconds.toFixed(2)} s`);
   report("300 appends and housekeeping", `${ours.seconds.toFixed(2)} s`, ours.seconds / peer.seconds, 0.15);
+  report("The same, with no warm-up", `${cold.seconds.toFixed(2)} s`, cold.seconds / peer.seconds, 0.15);
 
   for (const [what, small, large] of [
     ["1,000 to 10,000 commits", time(commits(1000), 1000), time(commits(10_000), 10_000)],
