@@ -231,6 +231,7 @@ test("an exam has no solutions, goes in order, and resumes from saved work or el
   await expect(lab.goals).toContainText("Rows found: 1.");
   await lab.run("DROP TABLE mine");
   await page.goto("#/");
+  await expect(lab.guide).toHaveCount(0);
   await page.goto(link);
   await expect(lab.guide).toContainText(/Step 2 of 2.*as you left it/s);
   await lab.button("Reset step").click();
