@@ -17,7 +17,7 @@ use crate::{messages::Journal, view::Changes};
 pub type Obstacles = RwSignal<BTreeMap<String, Obstacle>>;
 
 /// A large change is handled this many rows at a time, so that the page can draw in between.
-const ROWS_A_TASK: usize = 1000;
+const ROWS_A_TASK: usize = 250;
 
 /// The default is kept in memory alone.
 #[derive(Clone, Default)]
