@@ -94,6 +94,15 @@ test("a long result comes in pages, and values stay text", async ({ lab }) => {
   await expect(lab.latest.getByRole("cell").first()).toHaveText("12");
 });
 
+test("OPTIMIZE's metrics are listed, with all but the first few folded away", async ({ lab }) => {
+  await lab.run("CREATE TABLE t AS SELECT 1 AS id; INSERT INTO t VALUES (2); OPTIMIZE t");
+  const metric = (name) => lab.latest.getByRole("row", { name }).getByRole("cell");
+  await expect(metric("metrics.numFilesRemoved")).toHaveText("2");
+  await expect(metric("metrics.numBins")).toHaveCount(0);
+  await lab.latest.getByText("more fields").click();
+  await expect(metric("metrics.numBins")).toHaveText("1");
+});
+
 test("each of the sandbox's ideas runs, and the lab outlasts a look at the lessons", async ({ page, lab }) => {
   for (const idea of await page.getByRole("list", { name: "Things to try" }).getByRole("listitem").all()) {
     await idea.getByRole("button").click();

@@ -5,6 +5,7 @@ mod draft;
 mod editor;
 mod python;
 mod results;
+mod rows;
 mod transcript;
 
 use leptos::prelude::*;

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::{
     python::{PackageOffer, Printed, VARIABLES_CLEARED},
+    rows,
     transcript::{Entry, Event},
 };
 use crate::{
@@ -12,17 +13,11 @@ use crate::{
     ui::{
         sandbox::{Comparison, Imported},
         session::Session,
-        widgets::{ErrorText, GridTable, Pager, Paging, Sql, cell},
+        widgets::{ErrorText, Sql},
     },
-    view::{Grid, Report},
+    view::Report,
     words,
 };
-
-const ROWS_A_PAGE: usize = 12;
-/// A result with more columns than this folds away those that hold only NULL, as most of `DESCRIBE HISTORY`'s do.
-const WIDE: usize = 8;
-/// A single row with more columns than this, such as `DESCRIBE DETAIL`'s, is listed down the card.
-const WIDEST_SINGLE_ROW: usize = 5;
 
 #[component]
 pub fn Results(session: Session) -> impl IntoView {
@@ -93,10 +88,6 @@ fn Ran(session: Session, piece: Piece, report: Report) -> impl IntoView {
     };
     let wanted_package = report.cell.as_ref().and_then(|cell| cell.wanted_package.clone());
     let effect = describe(&report);
-    let rows = |grid: Grid| match grid.total_rows == 1 && grid.columns.len() > WIDEST_SINGLE_ROW {
-        true => view! { <SingleRow grid /> }.into_any(),
-        false => view! { <ResultRows grid /> }.into_any(),
-    };
     let note = |text| view! { <p class="note"><strong>"Note: "</strong> {text}</p> };
     view! {
         <div class="statement">
@@ -110,7 +101,7 @@ fn Ran(session: Session, piece: Piece, report: Report) -> impl IntoView {
         {wanted_package.map(|package| view! { <PackageOffer package /> })}
         {(!effect.is_empty()).then(|| view! { <p class="effect">{effect}</p> })}
         {report.notes.into_iter().map(note).collect_view()}
-        {report.rows.into_iter().chain(report.more).map(rows).collect_view()}
+        {report.rows.into_iter().chain(report.more).map(rows::lay_out).collect_view()}
     }
 }
 
@@ -123,52 +114,4 @@ fn describe(report: &Report) -> String {
         true => report.effect.clone(),
         false => format!("Read {}. {}", words::list(&read, 3), report.effect),
     }
-}
-
-#[component]
-fn SingleRow(grid: Grid) -> impl IntoView {
-    let fields = grid.columns.into_iter().zip(grid.rows.into_iter().flatten());
-    let lines =
-        fields.map(|(column, value)| view! { <tr><th scope="row">{column.name}</th> {cell(value, false)}</tr> });
-    view! { <table class="grid narrow"><tbody>{lines.collect_view()}</tbody></table> }
-}
-
-#[component]
-fn ResultRows(grid: Grid) -> impl IntoView {
-    let (sent, total) = (grid.rows.len(), grid.total_rows);
-    let is_null = |column: usize| grid.rows.iter().all(|row| row.get(column).is_none_or(Option::is_none));
-    let may_fold = grid.columns.len() > WIDE && sent > 0;
-    let folded: Vec<bool> = (0..grid.columns.len()).map(|column| may_fold && is_null(column)).collect();
-    let folded_count = folded.iter().filter(|folded| **folded).count();
-
-    let paging = Paging::new(ROWS_A_PAGE);
-    let unfolded = RwSignal::new(false);
-    let page = move || {
-        let window = paging.window();
-        let hidden = if unfolded.get() { &[] } else { folded.as_slice() };
-        let rows = grid.rows.iter().skip(window.skip).take(window.take).map(|row| without(row, hidden)).collect();
-        let grid = Grid { columns: without(&grid.columns, hidden), rows, total_rows: total };
-        view! { <GridTable grid label="Rows" /> }
-    };
-    let fold_label = move || {
-        let verb = if unfolded.get() { "Hide" } else { "Show" };
-        format!("{verb} {} with only NULL", words::count(folded_count, "column"))
-    };
-    let count =
-        if total > sent as u64 { format!("The first {sent} of {total} rows") } else { words::count(total, "row") };
-    view! {
-        {page}
-        <div class="row-count">
-            <span class="muted">{count}</span>
-            {(folded_count > 0).then(|| view! {
-                <button class="quiet" on:click=move |_| unfolded.update(|it| *it = !*it)>{fold_label}</button>
-            })}
-        </div>
-        <Pager paging total=Some(sent) noun="rows" />
-    }
-}
-
-fn without<T: Clone>(cells: &[T], hidden: &[bool]) -> Vec<T> {
-    let shown = cells.iter().enumerate().filter(|(column, _)| hidden.get(*column) != Some(&true));
-    shown.map(|(_, cell)| cell.clone()).collect()
 }
