@@ -39,7 +39,12 @@ pub fn build(columns: &[(&str, DataType)], rows: impl IntoIterator<Item = Value>
 
 /// Only a damaged log or workspace has a count too large for its column, which then shows as unknown.
 fn within_bigint(value: Value) -> Value {
-    if value.is_u64() && !value.is_i64() { Value::Null } else { value }
+    match value {
+        Value::Array(items) => items.into_iter().map(within_bigint).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(name, field)| (name, within_bigint(field))).collect(),
+        number if number.is_u64() && !number.is_i64() => Value::Null,
+        other => other,
+    }
 }
 
 /// As [`build`], when every column is text.

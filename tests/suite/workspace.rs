@@ -87,7 +87,15 @@ fn a_lab_that_is_saved_under_a_hash_goes_by_its_title() {
 #[test]
 fn a_saved_count_too_large_for_bigint_shows_as_unknown() {
     let text = String::from_utf8(fixture()).unwrap().replace(r#"opened\":0"#, &format!(r#"opened\":{}"#, u64::MAX));
+    let text = text.replace(r#"read\":[1]"#, &format!(r#"read\":[{}]"#, u64::MAX));
     let mut lab = Lab::new(Rulebook::default());
     lab.apply(&Workspace::decode(text.as_bytes()).unwrap().labs[SANDBOX]).unwrap();
     assert_eq!(run(&mut lab, "SELECT files_opened FROM lab.runs LIMIT 1"), [[Value::Null]]);
+    assert_eq!(
+        run(
+            &mut lab,
+            "SELECT versions_read FROM lab.runs WHERE id = (SELECT max(id) FROM lab.runs WHERE num_rows = 2)"
+        ),
+        [[json!([null])]]
+    );
 }
