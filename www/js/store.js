@@ -10,7 +10,7 @@ import { openDB } from "idb";
 /** The format of what is stored. A browser refuses to open a newer one, so an older page cannot spoil it. */
 const FORMAT = 1;
 
-const ROWS_A_TASK = 200;
+const ROWS_A_TASK = 50;
 
 /** @type {Promise<import("idb").IDBPDatabase> | undefined} */
 let opened;
