@@ -1,8 +1,9 @@
 // How the page feels: from Run to painted views, and its longest task with 10,000 files.
 
-import { median, report } from "./figures.js";
+import { median, medians, report } from "./figures.js";
 
 const LESSONS = ["a-table-is-a-folder", "time-travel-and-restore", "vacuum", "small-files", "changing-rows"];
+const WIDE = { viewport: { width: 1440, height: 900 } };
 const QUIET = 400;
 /** The least that a learner would spend on a first step. The worker warms up meanwhile. */
 const READING = 2000;
@@ -71,21 +72,28 @@ async function longestTask(page) {
 }
 
 export async function measurePage({ browser, link }) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  const open = async (route) => {
+  const page = await browser.newPage(WIDE);
+  const open = async (page, route) => {
     await page.goto(link.url(`site/#/${route}`));
     await page.getByRole("group", { name: "Lab clock" }).getByText("2026").waitFor();
     await page.waitForTimeout(READING);
   };
   const times = [];
   for (const id of LESSONS) {
-    await open(`lessons/${id}`);
+    await open(page, `lessons/${id}`);
     times.push(...(await timeSolutions(page)));
   }
   report(`Run to painted views: median of ${times.length}`, `${median(times).toFixed(0)} ms`, median(times) / 50, 1);
 
-  await open("sandbox");
-  const longest = await longestTask(page);
-  report("Longest task with 10,000 files", longest ? `${longest} ms` : "under 50 ms", longest ? longest / 50 : undefined, 1);
   await page.context().close();
+
+  const inNewSandbox = async () => {
+    const sandbox = await browser.newPage(WIDE);
+    await open(sandbox, "sandbox");
+    const longest = await longestTask(sandbox);
+    await sandbox.context().close();
+    return { longest };
+  };
+  const { longest } = (await medians({ lab: inNewSandbox })).lab;
+  report("Longest task with 10,000 files", longest ? `${longest} ms` : "under 50 ms", longest ? longest / 50 : undefined, 1);
 }
