@@ -8,10 +8,11 @@ import { build } from "esbuild";
 import { closeAppFolder, filesUnder, openAppFolder } from "./app-folder.js";
 import { bundlePython } from "./bundle-python.js";
 import { bundleTeaching, listFiles } from "./bundle-teaching.js";
+import { inlineEarlyText } from "./inline-early-text.js";
 import { licences } from "./licences.js";
 
 const site = process.env.TRUNK_STAGING_DIR ?? "target/site";
-const scripts = ["boot", "early-text", "editor", "engine", "host", "python", "store", "transfer"];
+const scripts = ["boot", "editor", "engine", "host", "python", "store", "transfer"];
 const teaching = ["frame", "lesson-editor", "teach", "zip"];
 const options = { bundle: true, minify: true, target: ["chrome111", "firefox115", "safari16.4"] };
 
@@ -26,6 +27,7 @@ await build({
   format: "esm",
   define: { PACKED_SIZES: JSON.stringify(packedSizes) },
 });
+await inlineEarlyText(site, options);
 await bundlePython(site, app);
 await writeFile(join(site, "licences.txt"), licences());
 const folder = await closeAppFolder(site);
