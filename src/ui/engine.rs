@@ -6,7 +6,7 @@ use std::{
 };
 
 use futures::{
-    FutureExt, StreamExt,
+    StreamExt, TryFutureExt,
     channel::{mpsc, oneshot},
 };
 use js_sys::Uint8Array;
@@ -30,6 +30,8 @@ pub enum Status {
     Unavailable(String),
 }
 
+pub const STOPPED: &str = "LAB_ENGINE_STOPPED";
+
 /// More looks than this wait in the queue, from which a stale one can still be withdrawn.
 const MOST_LOOKS_POSTED: usize = 6;
 
@@ -51,23 +53,27 @@ struct Line {
 }
 
 impl Line {
-    fn living_worker(&self) -> Option<EngineWorker> {
-        self.worker.borrow().clone().filter(|worker| !worker.has_ended())
+    fn worker(&self) -> Option<EngineWorker> {
+        self.worker.borrow().clone()
     }
 
-    /// Posts the request at once.
-    fn exchange(&self, worker: EngineWorker, request: &Request) -> impl Future<Output = Result<Reply>> + use<> {
-        let (posted, undoable) = (encode(request).map(|bytes| JsFuture::from(worker.send(bytes))), self.undoable);
+    fn abandon_worker(&self) {
+        self.worker.take().iter().for_each(EngineWorker::terminate);
+        self.undoable.try_set(None);
+    }
+
+    /// Posts the request at once. A worker that ended while it was idle fails here, so that the page can say so.
+    fn exchange(
+        self: Rc<Self>,
+        worker: &EngineWorker,
+        request: &Request,
+    ) -> impl Future<Output = Result<Reply>> + use<> {
+        let posted = encode(request).map(|bytes| JsFuture::from(worker.send(bytes)));
         let reply = async move {
             let bytes = posted?.await.map_err(|thrown| stopped(&bridge::describe(&thrown)))?;
-            decode::<Reply>(&Uint8Array::from(bytes).to_vec())
+            decode(&Uint8Array::from(bytes).to_vec())
         };
-        reply.inspect(move |reply| {
-            if reply.is_err() {
-                worker.terminate();
-                undoable.try_set(None);
-            }
-        })
+        reply.inspect_err(move |_| self.abandon_worker())
     }
 }
 
@@ -93,9 +99,9 @@ impl Engine {
         };
         // A look changes nothing, so the next need not wait for its answer. The worker then works while the page draws.
         if request.is_look()
-            && let Some(worker) = self.line.living_worker().filter(is_free)
+            && let Some(worker) = self.line.worker().filter(is_free)
         {
-            let reply = self.line.exchange(worker, &request);
+            let reply = self.line.clone().exchange(&worker, &request);
             spawn_local(async move { answer.send(reply.await.and_then(|reply| reply.answer)).unwrap_or_default() });
         } else {
             self.line.unfinished_jobs.update(|count| count + 1);
@@ -107,7 +113,9 @@ impl Engine {
     /// Ends whatever the worker is doing. The next request finds the lab as the last finished one left it.
     pub fn interrupt(&self) {
         let is_at_work = |worker: &EngineWorker| self.line.is_busy.get() || worker.count_unanswered() > 0;
-        self.line.living_worker().filter(is_at_work).iter().for_each(EngineWorker::terminate);
+        if self.line.worker().as_ref().is_some_and(is_at_work) {
+            self.line.abandon_worker();
+        }
     }
 }
 
@@ -140,14 +148,13 @@ impl Courier {
                 answer.send(outcome).ok();
             }
         }
-        self.line.worker.borrow().iter().for_each(EngineWorker::terminate);
+        self.line.abandon_worker();
     }
 
     async fn worker(&self) -> Result<EngineWorker> {
-        if let Some(worker) = self.line.living_worker() {
+        if let Some(worker) = self.line.worker() {
             return Ok(worker);
         }
-        self.line.undoable.try_set(None);
         // A second try would give a lab that had missed its setup.
         let started = match self.status.get_untracked() {
             Status::Unavailable(why) => Err(why),
@@ -163,7 +170,7 @@ impl Courier {
         let worker = bridge::start_worker().await.map_err(|thrown| bridge::describe(&thrown))?;
         self.kept.load().await;
         let saved = self.kept.journal().saved();
-        if let Err(error) = self.line.exchange(worker.clone(), &Request::Restore(saved)).await.and_then(|it| it.answer)
+        if let Err(error) = self.line.clone().exchange(&worker, &Request::Restore(saved)).await.and_then(|it| it.answer)
         {
             worker.terminate();
             return Err(format!("{} To start afresh, discard this lab under My work.", error.message));
@@ -187,14 +194,17 @@ impl Courier {
         if request.needs_python()
             && let Err(thrown) = worker.load_python().await
         {
+            if worker.has_ended() {
+                self.line.abandon_worker();
+            }
             let message = format!("Python did not start. {}", bridge::describe(&thrown));
             return Err(Error::new("LAB_PYTHON_UNAVAILABLE", message).help("Press Run to try again."));
         }
-        self.line.exchange(worker, request).await
+        self.line.clone().exchange(&worker, request).await
     }
 }
 
 fn stopped(why: &str) -> Error {
-    Error::new("LAB_ENGINE_STOPPED", format!("The engine stopped: {why}"))
+    Error::new(STOPPED, format!("The engine stopped: {why}"))
         .help("A new one takes over, with the lab as the last finished statement left it. Undo starts from there.")
 }

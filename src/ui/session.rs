@@ -7,7 +7,7 @@ use leptos::{prelude::*, task::spawn_local};
 
 use super::{
     console::{Draft, Event, Reached, Transcript},
-    engine::{Engine, Status},
+    engine::{self, Engine, Status},
     saving::Kept,
 };
 use crate::{
@@ -99,10 +99,16 @@ impl Session {
 
     /// Queues the request at once. If the session ends first, no answer comes, so nothing touches its signals.
     pub fn ask(self, request: Request) -> impl Future<Output = Result<Answer>> {
+        let is_look = request.is_look();
         let receiver = self.engine.try_with_value(|engine| engine.ask(request));
         async move {
             let Some(receiver) = receiver else { return pending().await };
             match receiver.await {
+                // Nobody shows the failure of a look at the goals, say, and Undo has gone with the worker.
+                Ok(Err(error)) if is_look && error.class == engine::STOPPED && !self.status.is_disposed() => {
+                    self.transcript.tell_of_lost_engine(&error);
+                    Err(error)
+                }
                 Ok(answer) if !self.status.is_disposed() => answer,
                 _ => pending().await,
             }

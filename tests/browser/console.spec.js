@@ -56,6 +56,19 @@ test("a worker that crashes is replaced, with the lab as it was", async ({ page,
   await expect(lab.latest.getByRole("cell")).toHaveText("2");
 });
 
+test("a worker that dies between statements is reported once, and replaced", async ({ page, lab }) => {
+  await lab.run(OVERWRITTEN_TABLE);
+  await expect(lab.view.getByRole("button", { name: /live/ })).toBeVisible();
+  await page.workers()[0].evaluate(() => self.postMessage("out of memory"));
+  await lab.show("Files");
+  await expect(lab.latest).toContainText("The engine stopped: out of memory");
+  await expect(lab.button("Undo")).toBeDisabled();
+  await lab.run("SELECT count(*) AS n FROM t");
+  await expect(lab.latest.getByRole("cell")).toHaveText("2");
+  await expect(lab.results.filter({ hasText: "The engine stopped" })).toHaveCount(1);
+  await expect(lab.view).toContainText(".parquet");
+});
+
 test("an error is marked in place, and what already ran leaves the editor", async ({ page, lab }) => {
   const mark = page.locator(".cm-lintRange-error");
   await lab.run(`${OVERWRITTEN_TABLE}\nSELECT 'é🍵', wrod FROM t`);

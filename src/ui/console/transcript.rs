@@ -95,6 +95,18 @@ impl Transcript {
         }
     }
 
+    /// Says it once, however many requests failed with it, and not if the user pressed Stop.
+    pub fn tell_of_lost_engine(self, error: &Error) {
+        let tells = |entry: &Entry| match &*entry.event {
+            Event::Ran { report, .. } => report.error.as_ref() == Some(error),
+            Event::Failed(told) => told == error,
+            other => matches!(other, Event::Stopped { .. }),
+        };
+        if !self.entries.with_untracked(|entries| entries.front().is_some_and(tells)) {
+            self.add(Event::Failed(error.clone()));
+        }
+    }
+
     pub fn clear(self) {
         self.entries.update(VecDeque::clear);
     }
