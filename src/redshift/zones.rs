@@ -10,7 +10,7 @@ use super::{Block, Table, order::comparator};
 use crate::{
     Result,
     delta::{
-        data::comparable,
+        data::floats::with_normal_floats,
         expression::{Bounds, Comparison, Expression},
     },
 };
@@ -67,8 +67,8 @@ fn may_match(table: &Table, blocks: &[Block], bounds: &Bounds) -> Result<Vec<boo
             extremes(values(column), blocks)?.into_iter().map(|zone| zone.is_some_and(reaches)).collect()
         }
         Bounds::Compare { column, comparison, value } => {
-            let values = comparable(values(column))?;
-            let compare = comparator(&values, &comparable(value)?)?;
+            let values = with_normal_floats(values(column));
+            let compare = comparator(&values, &with_normal_floats(value))?;
             let reaches = |(least, greatest)| admits(*comparison, compare(least, 0), compare(greatest, 0));
             extremes(&values, blocks)?.into_iter().map(|zone| zone.is_some_and(reaches)).collect()
         }

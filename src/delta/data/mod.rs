@@ -14,6 +14,7 @@
 pub mod change_data;
 pub mod constraints;
 pub mod deletion_vector;
+pub mod floats;
 pub mod parquet_file;
 pub mod partition;
 pub mod physical;
@@ -22,13 +23,10 @@ pub mod skipping;
 pub mod stats;
 pub mod writer;
 
-use std::sync::Arc;
-
 use arrow::{
     array::{Array, ArrayRef, AsArray, BooleanArray, RecordBatch, RecordBatchOptions},
     buffer::BooleanBuffer,
-    compute::cast,
-    datatypes::{DataType, Float64Type, SchemaRef},
+    datatypes::SchemaRef,
 };
 
 use super::expression::Expression;
@@ -48,13 +46,4 @@ pub fn holds(condition: &dyn Expression, rows: &RecordBatch) -> Result<BooleanAr
 
 pub fn true_where(values: &BooleanArray) -> BooleanBuffer {
     values.nulls().map_or_else(|| values.values().clone(), |known| values.values() & known.inner())
-}
-
-/// Arrow orders floats by their bits, where SQL has one zero and one NaN.
-pub fn comparable(values: &ArrayRef) -> Result<ArrayRef> {
-    if !values.data_type().is_floating() {
-        return Ok(values.clone());
-    }
-    let plain = |number: f64| if number.is_nan() { f64::NAN } else { number + 0.0 };
-    Ok(Arc::new(cast(values, &DataType::Float64)?.as_primitive::<Float64Type>().unary::<_, Float64Type>(plain)))
 }

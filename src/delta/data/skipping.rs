@@ -17,7 +17,7 @@ use arrow::{
     error::ArrowError,
 };
 
-use super::{comparable, holds, partition, stats, true_where};
+use super::{floats::with_normal_floats, holds, partition, stats, true_where};
 use crate::{
     Result,
     delta::{
@@ -128,7 +128,8 @@ impl Statistics<'_> {
                     .with_timezone_opt(zone.clone()),
             );
         }
-        let (lowest, highest, value) = (comparable(&lowest)?, comparable(&highest)?, Scalar::new(comparable(value)?));
+        let [lowest, highest, value] = [&lowest, &highest, value].map(with_normal_floats);
+        let value = Scalar::new(value);
         let test = |kernel: Kernel, bound: &ArrayRef| kernel(bound, &value).map(|result| true_where(&result));
         Ok(match comparison {
             Comparison::Equal => &test(cmp::gt, &lowest)? | &test(cmp::lt, &highest)?,

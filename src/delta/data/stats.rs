@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::comparable;
+use super::floats::with_normal_floats;
 use crate::{
     Error, Result,
     delta::metadata::{
@@ -144,7 +144,7 @@ pub fn collect(metadata: &Metadata, schema: &Schema, rows: &RecordBatch, tight: 
         let (values, nulls) = leaf_values(rows, leaf.iter().map(|(at, _)| *at))?;
         insert(&mut stats.null_count, &names, to_raw_value(&nulls.as_ref().map_or(0, NullBuffer::null_count)).ok());
         if has_bounds(values.data_type()) {
-            let ordered = comparable(&values)?;
+            let ordered = with_normal_floats(&values);
             let compare = make_comparator(&ordered, &ordered, SortOptions::default())?;
             let known = || (0..values.len()).filter(|&row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)));
             let bound = |row: Option<usize>, upper| to_json(&values, row?, upper, metadata.string_prefix_length());

@@ -3,9 +3,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use arrow::{
-    array::{Array, ArrayRef, AsArray, BinaryArray, RecordBatch, UInt32Array},
+    array::{Array, ArrayRef, BinaryArray, RecordBatch, UInt32Array},
     compute::SortOptions,
-    datatypes::{DataType, Float32Type, Float64Type},
     row::{RowConverter, SortField},
 };
 use datafusion_expr::{Sort, SortExpr};
@@ -13,10 +12,8 @@ use datafusion_expr::{Sort, SortExpr};
 use super::{Context, batch};
 use crate::{
     Result,
-    sql::{
-        limits,
-        values::{normal_float, size},
-    },
+    delta::data::floats::with_normal_floats,
+    sql::{limits, values::size},
 };
 
 /// The values in a form that Arrow's comparisons order as Spark does.
@@ -26,16 +23,6 @@ pub fn comparable(array: &ArrayRef) -> Result<ArrayRef> {
     }
     let (offsets, bytes, _) = encode(std::slice::from_ref(array), &[], array.len())?.into_parts();
     Ok(Arc::new(BinaryArray::try_new(offsets, bytes, array.logical_nulls())?))
-}
-
-fn with_normal_floats(array: &ArrayRef) -> ArrayRef {
-    match array.data_type() {
-        DataType::Float64 => Arc::new(array.as_primitive::<Float64Type>().unary::<_, Float64Type>(normal_float)),
-        DataType::Float32 => Arc::new(
-            array.as_primitive::<Float32Type>().unary::<_, Float32Type>(|float| normal_float(float.into()) as f32),
-        ),
-        _ => array.clone(),
-    }
 }
 
 /// One key for each row. Keys sort as the rows do; a column without an entry in `orders` ascends.

@@ -8,4 +8,6 @@ pub mod size;
 pub mod types;
 mod value;
 
-pub use value::{Value, normal_float};
+pub use value::Value;
+
+pub use crate::delta::data::floats::normal_float;

@@ -14,7 +14,7 @@ use arrow::{
 
 use super::{
     calendar::SECOND,
-    size,
+    normal_float, size,
     types::{DAY_TIME, DAYS, YEAR_MONTH},
 };
 use crate::{Error, Result, sql::limits};
@@ -197,11 +197,6 @@ impl Value {
     pub fn array(values: &[Self], data_type: &DataType) -> Result<ArrayRef> {
         Self::build(&values.iter().collect::<Vec<_>>(), data_type)
     }
-}
-
-/// In Spark the two zeros are one number, and so are all NaNs, above every other.
-pub fn normal_float(float: f64) -> f64 {
-    if float.is_nan() { f64::NAN } else { float + 0.0 }
 }
 
 impl Ord for Value {
