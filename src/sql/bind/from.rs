@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::{compute::concat, datatypes::DataType};
+use arrow::datatypes::DataType;
 use datafusion_expr::JoinType;
 use sqlparser::ast::{self, TableFactor, TableVersion};
 
@@ -20,7 +20,7 @@ use crate::{
     sql::{
         catalog::{Moment, Relation, Source},
         functions::generators,
-        run::{METADATA, Rows},
+        run::{METADATA, Rows, end_to_end},
         statement::{Name, Statement},
         syntax::{self, tree},
         typed::{PART_BYTES, Typed},
@@ -238,7 +238,7 @@ impl Binder<'_> {
                 })?;
             self.charge(size::of_lone_values(cells.len(), &data_type)?)?;
             let cells = cells.iter().map(|cell| cast::cast(cell, &data_type)).collect::<Result<Vec<_>>>()?;
-            arrays.push(concat(&cells.iter().map(AsRef::as_ref).collect::<Vec<_>>())?);
+            arrays.push(end_to_end(&cells)?);
             attributes.push(self.attribute(&name, data_type));
         }
         Bound::of_columns(attributes, arrays, rows.len())

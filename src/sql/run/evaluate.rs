@@ -12,7 +12,7 @@ use arrow::{
 };
 use datafusion_expr::{BinaryExpr, Expr, Operator, expr::Placeholder};
 
-use super::{Budget, CHUNK, Context, Kernel, batch, batch_size, keys, pick};
+use super::{Budget, CHUNK, Context, Kernel, batch, batch_size, end_to_end, keys, pick};
 use crate::{Error, Result, sql::values::size};
 
 pub struct Rows<'a> {
@@ -47,7 +47,7 @@ impl Rows<'_> {
             self.context.budget.collect((0..self.count()).step_by(CHUNK).map(|start| {
                 self.context.on(&self.batch.slice(start, CHUNK.min(self.count() - start))).column(expr)
             }))?;
-        Ok(compute::concat(&chunks.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
+        end_to_end(&chunks)
     }
 
     /// One value for each row, or a single value that stands for them all.

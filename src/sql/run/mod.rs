@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use arrow::{
     array::{Array, ArrayRef, AsArray, RecordBatch, RecordBatchOptions, UInt32Array},
-    compute::{concat_batches, filter_record_batch, take},
+    compute::{concat, concat_batches, filter_record_batch, take},
     datatypes::SchemaRef,
 };
 use datafusion_common::{DataFusionError, config::ConfigOptions};
@@ -182,6 +182,10 @@ pub fn batch(schema: &SchemaRef, columns: Vec<ArrayRef>, rows: usize) -> Result<
         columns.iter().zip(schema.fields()).map(|(column, field)| arrow::compute::cast(column, field.data_type()));
     let options = RecordBatchOptions::new().with_row_count(Some(rows));
     Ok(RecordBatch::try_new_with_options(schema.clone(), columns.collect::<Result<_, _>>()?, &options)?)
+}
+
+pub fn end_to_end(arrays: &[ArrayRef]) -> Result<ArrayRef> {
+    Ok(concat(&arrays.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
 }
 
 /// The values at these positions, unless repeating them would take too much memory.

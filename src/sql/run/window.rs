@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use arrow::{
     array::{Array, ArrayRef, Int64Array, RecordBatch, UInt32Array},
-    compute::{SortOptions, concat},
+    compute::SortOptions,
 };
 use datafusion_common::{DataFusionError, ScalarValue};
 use datafusion_expr::{Expr, Window, WindowFrame, WindowFrameBound, WindowFrameUnits, expr::WindowFunction};
 use datafusion_physical_expr::{PhysicalSortExpr, expressions::lit};
 use datafusion_physical_plan::windows::create_window_expr;
 
-use super::{CHUNK, Context, Rows, aggregate::describe, batch, keys, pick};
+use super::{CHUNK, Context, Rows, aggregate::describe, batch, end_to_end, keys, pick};
 use crate::{
     Error, Result,
     sql::{limits, values::size},
@@ -104,10 +104,6 @@ fn evaluate(WindowFunction { fun, params }: &WindowFunction, rows: &Rows, order:
         }
     }
     end_to_end(&chunks)
-}
-
-fn end_to_end(arrays: &[ArrayRef]) -> Result<ArrayRef> {
-    Ok(concat(&arrays.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
 }
 
 /// Each row of a partition may get a copy of its longest value, or of its whole frame.
