@@ -26,9 +26,10 @@ pub fn fields(columns: &[(&str, DataType)]) -> Fields {
 
 /// Each row is a JSON array, with a value for each column.
 pub fn build(columns: &[(&str, DataType)], rows: impl IntoIterator<Item = Value>) -> Result<RecordBatch> {
-    let named = |row: Value| -> Map<String, Value> {
+    let named = |mut row: Value| -> Map<String, Value> {
+        blank_past_bigint(&mut row);
         let values = if let Value::Array(values) = row { values } else { vec![row] };
-        columns.iter().map(|(name, _)| (*name).to_owned()).zip(values.into_iter().map(within_bigint)).collect()
+        columns.iter().map(|(name, _)| (*name).to_owned()).zip(values).collect()
     };
     let rows: Vec<_> = rows.into_iter().map(named).collect();
     let schema = Arc::new(Schema::new(fields(columns)));
@@ -38,12 +39,12 @@ pub fn build(columns: &[(&str, DataType)], rows: impl IntoIterator<Item = Value>
 }
 
 /// Only a damaged log or workspace has a count too large for its column, which then shows as unknown.
-fn within_bigint(value: Value) -> Value {
+fn blank_past_bigint(value: &mut Value) {
     match value {
-        Value::Array(items) => items.into_iter().map(within_bigint).collect(),
-        Value::Object(fields) => fields.into_iter().map(|(name, field)| (name, within_bigint(field))).collect(),
-        number if number.is_u64() && !number.is_i64() => Value::Null,
-        other => other,
+        Value::Array(items) => items.iter_mut().for_each(blank_past_bigint),
+        Value::Object(fields) => fields.values_mut().for_each(blank_past_bigint),
+        number if number.is_u64() && !number.is_i64() => *number = Value::Null,
+        _ => {}
     }
 }
 
