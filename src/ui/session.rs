@@ -103,15 +103,18 @@ impl Session {
         let receiver = self.engine.try_with_value(|engine| engine.ask(request));
         async move {
             let Some(receiver) = receiver else { return pending().await };
-            match receiver.await {
-                // Nobody shows the failure of a look at the goals, say, and Undo has gone with the worker.
-                Ok(Err(error)) if is_look && error.class == engine::STOPPED && !self.status.is_disposed() => {
-                    self.transcript.tell_of_lost_engine(&error);
-                    Err(error)
-                }
+            let answer = match receiver.await {
                 Ok(answer) if !self.status.is_disposed() => answer,
                 _ => pending().await,
+            };
+            // Nobody shows the failure of a look at the goals, say, and Undo has gone with the worker.
+            if is_look
+                && let Err(error) = &answer
+                && error.class == engine::STOPPED
+            {
+                self.transcript.tell_of_lost_engine(error);
             }
+            answer
         }
     }
 

@@ -20,17 +20,20 @@ const METRICS_SHOWN: usize = 4;
 type Line = (String, Option<String>);
 
 pub fn lay_out(grid: Grid) -> AnyView {
+    if grid.total_rows != 1 {
+        return view! { <ResultRows grid /> }.into_any();
+    }
     let names = grid.columns.iter().map(|column| column.name.clone());
     let mut lines: Vec<Line> = names.zip(grid.rows.first().cloned().unwrap_or_default()).collect();
     match lines.last().and_then(metrics) {
-        Some(mut metrics) if grid.total_rows == 1 => {
+        Some(mut metrics) => {
             let folded = metrics.split_off(METRICS_SHOWN.min(metrics.len()));
             lines.pop();
             lines.extend(metrics);
             view! { <SingleRow lines folded /> }.into_any()
         }
-        _ if grid.total_rows == 1 && lines.len() > WIDEST_SINGLE_ROW => view! { <SingleRow lines /> }.into_any(),
-        _ => view! { <ResultRows grid /> }.into_any(),
+        None if lines.len() > WIDEST_SINGLE_ROW => view! { <SingleRow lines /> }.into_any(),
+        None => view! { <ResultRows grid /> }.into_any(),
     }
 }
 
