@@ -88,6 +88,11 @@ impl Request {
         matches!(self, Self::Overview { .. } | Self::Panel { .. } | Self::Assess(_) | Self::Trail { .. })
     }
 
+    /// Whether the page sends it of its own accord, so that nobody is waiting to see it fail.
+    pub fn is_unprompted(&self) -> bool {
+        self.is_look() || matches!(self, Self::IsDeadEnd(_))
+    }
+
     pub fn needs_python(&self) -> bool {
         match self {
             Self::Run(piece) => piece.kind == PieceKind::Python,

@@ -22,11 +22,11 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn terminate(this: &EngineWorker);
 
+    #[wasm_bindgen(method, js_name = watchDeath)]
+    pub fn watch_death(this: &EngineWorker, on_reason: &Function);
+
     #[wasm_bindgen(method, catch, js_name = loadPython)]
     pub async fn load_python(this: &EngineWorker) -> Result<(), JsValue>;
-
-    #[wasm_bindgen(method, js_name = hasEnded)]
-    pub fn has_ended(this: &EngineWorker) -> bool;
 
     #[wasm_bindgen(js_name = watchPython)]
     pub fn watch_python(on_fraction: &Function);

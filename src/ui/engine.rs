@@ -1,7 +1,7 @@
 //! The page's end of one worker: requests are answered in order, and a worker that ends is replaced.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     rc::Rc,
 };
 
@@ -11,6 +11,7 @@ use futures::{
 };
 use js_sys::Uint8Array;
 use leptos::{prelude::*, task::spawn_local};
+use wasm_bindgen::{JsCast, closure::Closure};
 use wasm_bindgen_futures::JsFuture;
 
 use super::{
@@ -30,7 +31,13 @@ pub enum Status {
     Unavailable(String),
 }
 
-pub const STOPPED: &str = "LAB_ENGINE_STOPPED";
+/// A worker has ended without being told to.
+pub struct Death {
+    /// `None` if it was at work for the user, who sees that request fail.
+    pub unreported: Option<Error>,
+    /// Whether the last worker died too, and the user has asked for nothing since. Restarting could go on for ever.
+    pub is_repeat: bool,
+}
 
 /// More looks than this wait in the queue, from which a stale one can still be withdrawn.
 const MOST_LOOKS_POSTED: usize = 6;
@@ -44,12 +51,23 @@ pub struct Engine {
 }
 
 /// What an engine shares with its courier.
+#[derive(Default)]
 struct Line {
     worker: RefCell<Option<EngineWorker>>,
-    /// Whether the worker has a job from the queue.
-    is_busy: Cell<bool>,
+    /// The job that the worker has from the queue.
+    duty: Cell<Duty>,
     unfinished_jobs: Cell<usize>,
+    has_died_unprompted: Cell<bool>,
+    on_death: OnceCell<Box<dyn Fn(Death)>>,
     undoable: RwSignal<Option<String>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Duty {
+    #[default]
+    Free,
+    ForPage,
+    ForUser,
 }
 
 impl Line {
@@ -62,7 +80,16 @@ impl Line {
         self.undoable.try_set(None);
     }
 
-    /// Posts the request at once. A worker that ended while it was idle fails here, so that the page can say so.
+    fn note_death(&self, why: &str) {
+        self.abandon_worker();
+        let unreported = (self.duty.get() != Duty::ForUser).then(|| stopped(why));
+        let death = Death { unreported, is_repeat: self.has_died_unprompted.replace(true) };
+        if let Some(listener) = self.on_death.get() {
+            listener(death);
+        }
+    }
+
+    /// Posts the request at once.
     fn exchange(
         self: Rc<Self>,
         worker: &EngineWorker,
@@ -81,14 +108,13 @@ impl Engine {
     /// No worker starts until the first request.
     pub fn new(status: RwSignal<Status>, undoable: RwSignal<Option<String>>, kept: Kept) -> Self {
         let (queue, jobs) = mpsc::unbounded();
-        let line = Rc::new(Line {
-            worker: RefCell::default(),
-            is_busy: Cell::new(false),
-            unfinished_jobs: Cell::new(0),
-            undoable,
-        });
+        let line = Rc::new(Line { undoable, ..Line::default() });
         spawn_local(Courier { line: Rc::clone(&line), kept, status }.serve(jobs));
         Self { queue, line }
+    }
+
+    pub fn watch_deaths(&self, listener: impl Fn(Death) + 'static) {
+        self.line.on_death.set(Box::new(listener)).ok();
     }
 
     /// Queues the request at once. Dropping the receiver withdraws it, unless it has been sent.
@@ -112,7 +138,7 @@ impl Engine {
 
     /// Ends whatever the worker is doing. The next request finds the lab as the last finished one left it.
     pub fn interrupt(&self) {
-        let is_at_work = |worker: &EngineWorker| self.line.is_busy.get() || worker.count_unanswered() > 0;
+        let is_at_work = |worker: &EngineWorker| self.line.duty.get() != Duty::Free || worker.count_unanswered() > 0;
         if self.line.worker().as_ref().is_some_and(is_at_work) {
             self.line.abandon_worker();
         }
@@ -175,13 +201,22 @@ impl Courier {
             worker.terminate();
             return Err(format!("{} To start afresh, discard this lab under My work.", error.message));
         }
+        let line = Rc::downgrade(&self.line);
+        let on_death =
+            Closure::once_into_js(move |why: String| line.upgrade().iter().for_each(|it| it.note_death(&why)));
+        worker.watch_death(on_death.unchecked_ref());
         Ok(worker)
     }
 
     async fn deliver(&self, worker: EngineWorker, request: &Request) -> Result<Answer> {
-        self.line.is_busy.set(true);
+        if request.is_unprompted() {
+            self.line.duty.set(Duty::ForPage);
+        } else {
+            self.line.duty.set(Duty::ForUser);
+            self.line.has_died_unprompted.set(false);
+        }
         let reply = self.have_answered(worker, request).await;
-        self.line.is_busy.set(false);
+        self.line.duty.set(Duty::Free);
         let reply = reply?;
         if let Some(changes) = reply.changes {
             self.kept.record(changes).await;
@@ -194,9 +229,6 @@ impl Courier {
         if request.needs_python()
             && let Err(thrown) = worker.load_python().await
         {
-            if worker.has_ended() {
-                self.line.abandon_worker();
-            }
             let message = format!("Python did not start. {}", bridge::describe(&thrown));
             return Err(Error::new("LAB_PYTHON_UNAVAILABLE", message).help("Press Run to try again."));
         }
@@ -205,6 +237,6 @@ impl Courier {
 }
 
 fn stopped(why: &str) -> Error {
-    Error::new(STOPPED, format!("The engine stopped: {why}"))
+    Error::new("LAB_ENGINE_STOPPED", format!("The engine stopped: {why}"))
         .help("A new one takes over, with the lab as the last finished statement left it. Undo starts from there.")
 }

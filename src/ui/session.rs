@@ -7,7 +7,7 @@ use leptos::{prelude::*, task::spawn_local};
 
 use super::{
     console::{Draft, Event, Reached, Transcript},
-    engine::{self, Engine, Status},
+    engine::{Death, Engine, Status},
     saving::Kept,
 };
 use crate::{
@@ -81,7 +81,7 @@ impl Session {
 
     pub fn keeping(kept: Kept) -> Self {
         let (status, undoable) = (RwSignal::default(), RwSignal::default());
-        Self {
+        let session = Self {
             engine: StoredValue::new_local(Engine::new(status, undoable, kept)),
             status,
             undoable,
@@ -94,27 +94,34 @@ impl Session {
             focus: Focus::default(),
             has_pressed_run: StoredValue::default(),
             before_run: StoredValue::default(),
+        };
+        session.engine.read_value().watch_deaths(move |death| session.recover(death));
+        session
+    }
+
+    /// Says what was lost with the worker, and has a new one fill the views.
+    fn recover(self, death: Death) {
+        if self.status.is_disposed() {
+            return;
+        }
+        self.transcript.tell_of_lost_variables();
+        if let Some(error) = death.unreported {
+            self.transcript.tell_of_lost_engine(error);
+        }
+        if !death.is_repeat {
+            self.refresh();
         }
     }
 
     /// Queues the request at once. If the session ends first, no answer comes, so nothing touches its signals.
     pub fn ask(self, request: Request) -> impl Future<Output = Result<Answer>> {
-        let is_look = request.is_look();
         let receiver = self.engine.try_with_value(|engine| engine.ask(request));
         async move {
             let Some(receiver) = receiver else { return pending().await };
-            let answer = match receiver.await {
+            match receiver.await {
                 Ok(answer) if !self.status.is_disposed() => answer,
                 _ => pending().await,
-            };
-            // Nobody shows the failure of a look at the goals, say, and Undo has gone with the worker.
-            if is_look
-                && let Err(error) = &answer
-                && error.class == engine::STOPPED
-            {
-                self.transcript.tell_of_lost_engine(error);
             }
-            answer
         }
     }
 

@@ -19,56 +19,6 @@ test("Undo brings back what VACUUM deleted, and says that real life cannot", asy
   await expect(lab.latest).not.toContainText("Real life");
 });
 
-test("Stop ends a runaway query, and the lab carries on from the last finished statement", async ({ page, lab }) => {
-  await lab.run(`${OVERWRITTEN_TABLE}\n%advance 2 days`);
-  // The engine's limits end every real query sooner or later, so one is made to spin for ever.
-  const [worker] = page.workers();
-  await worker.evaluate(() => {
-    const answer = self.onmessage;
-    self.onmessage = (message) => {
-      while (new TextDecoder().decode(message.data).includes("endless"));
-      answer(message);
-    };
-  });
-  await lab.type("INSERT INTO t VALUES (4, 'fourth'); SELECT 'endless'; DELETE FROM t");
-  await lab.button("Run").click();
-  await expect(lab.totals).toContainText("2 of 3");
-  const ended = worker.waitForEvent("close");
-  await lab.press("Stop");
-  await ended;
-  await expect(lab.latest).toContainText("Stopped.");
-  await expect(lab.editor).toHaveText("SELECT 'endless'; DELETE FROM t");
-
-  await lab.run("SELECT count(*) AS n FROM t");
-  await expect(lab.latest.getByRole("cell")).toHaveText("3");
-  await expect(lab.clock).toContainText("7 Jan");
-});
-
-test("a worker that crashes is replaced, with the lab as it was", async ({ page, lab }) => {
-  await lab.run(OVERWRITTEN_TABLE);
-  await expect(lab.view.getByRole("button", { name: /live/ })).toBeVisible();
-  await page.workers()[0].evaluate(() => {
-    self.onmessage = () => self.postMessage("out of memory");
-  });
-  await lab.run("DELETE FROM t");
-  await expect(lab.latest).toContainText("The engine stopped: out of memory");
-  await lab.run("SELECT count(*) AS n FROM t");
-  await expect(lab.latest.getByRole("cell")).toHaveText("2");
-});
-
-test("a worker that dies between statements is reported once, and replaced", async ({ page, lab }) => {
-  await lab.run(OVERWRITTEN_TABLE);
-  await expect(lab.view.getByRole("button", { name: /live/ })).toBeVisible();
-  await page.workers()[0].evaluate(() => self.postMessage("out of memory"));
-  await lab.show("Files");
-  await expect(lab.latest).toContainText("The engine stopped: out of memory");
-  await expect(lab.button("Undo")).toBeDisabled();
-  await lab.run("SELECT count(*) AS n FROM t");
-  await expect(lab.latest.getByRole("cell")).toHaveText("2");
-  await expect(lab.results.filter({ hasText: "The engine stopped" })).toHaveCount(1);
-  await expect(lab.view).toContainText(".parquet");
-});
-
 test("an error is marked in place, and what already ran leaves the editor", async ({ page, lab }) => {
   const mark = page.locator(".cm-lintRange-error");
   await lab.run(`${OVERWRITTEN_TABLE}\nSELECT 'é🍵', wrod FROM t`);

@@ -77,6 +77,8 @@ class EngineWorker {
   #giveUpDownload;
   /** @type {Error | undefined} */
   #ended;
+  /** @type {((reason: string) => void) | undefined} */
+  #onDeath;
   /** @type {number | undefined} How many extra wheels its Python has, once it has Python. */
   #wheels;
 
@@ -85,10 +87,22 @@ class EngineWorker {
     this.#worker = new Worker(url, { type: "module" });
     this.#worker.onmessage = ({ data }) => {
       if (data instanceof Uint8Array) this.#unanswered.shift()?.resolve(data);
-      else this.terminate(String(data));
+      else this.#die(String(data));
     };
-    this.#worker.onerror = (event) => this.terminate(event.message ?? "The browser refused to run the worker.");
-    this.#worker.onmessageerror = () => this.terminate("Its reply could not be read.");
+    this.#worker.onerror = (event) => this.#die(event.message ?? "The browser refused to run the worker.");
+    this.#worker.onmessageerror = () => this.#die("Its reply could not be read.");
+  }
+
+  /** @param {(reason: string) => void} listener Told if the worker ends unasked, before any request hears of it. */
+  watchDeath(listener) {
+    this.#onDeath = listener;
+  }
+
+  /** @param {string} reason */
+  #die(reason) {
+    if (this.#ended) return;
+    this.terminate(reason);
+    this.#onDeath?.(reason);
   }
 
   /**
@@ -131,10 +145,6 @@ class EngineWorker {
       isWanted = false;
       reportPython();
     }
-  }
-
-  hasEnded() {
-    return this.#ended !== undefined;
   }
 
   terminate(reason = "It was told to.") {

@@ -88,22 +88,22 @@ impl Transcript {
         self.entries.with_untracked(|entries| entries.iter().find_map(verdict)).unwrap_or(false)
     }
 
-    /// For entries that were saved: Python's variables were not.
+    /// Python's variables live in the worker alone, and are not saved.
     pub fn tell_of_lost_variables(self) {
         if self.has_variables() {
             self.add(Event::Remark(VARIABLES_CLEARED.to_owned()));
         }
     }
 
-    /// Says it once, however many requests failed with it, and not if the user pressed Stop.
-    pub fn tell_of_lost_engine(self, error: &Error) {
+    /// Adds nothing if the newest entry already says so.
+    pub fn tell_of_lost_engine(self, error: Error) {
         let tells = |entry: &Entry| match &*entry.event {
-            Event::Ran { report, .. } => report.error.as_ref() == Some(error),
-            Event::Failed(told) => told == error,
-            other => matches!(other, Event::Stopped { .. }),
+            Event::Ran { report, .. } => report.error.as_ref() == Some(&error),
+            Event::Failed(told) => *told == error,
+            _ => false,
         };
         if !self.entries.with_untracked(|entries| entries.front().is_some_and(tells)) {
-            self.add(Event::Failed(error.clone()));
+            self.add(Event::Failed(error));
         }
     }
 
