@@ -1,4 +1,4 @@
-//! How counts, sizes and times are written, in messages and on the page alike.
+//! How counts, sizes, times and names are written, in messages and on the page alike.
 
 use chrono::DateTime;
 
@@ -64,6 +64,11 @@ pub fn timestamp(instant: Millis) -> String {
 /// `20 Jan, 09:00`.
 pub fn moment(instant: Millis) -> String {
     time(instant, "%-d %b, %H:%M")
+}
+
+/// A name or a path as SQL reads it back, whatever it holds.
+pub fn backticked(name: &str) -> String {
+    format!("`{}`", name.replace('`', "``"))
 }
 
 /// `a`, `a and b`, `a, b and 3 more`.

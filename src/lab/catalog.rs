@@ -258,7 +258,7 @@ impl Catalog {
         self.entries
             .iter()
             .find(|(_, entry)| is_there(entry))
-            .map_or_else(|| format!("delta.`{root}`"), |(key, _)| self.short_name(key))
+            .map_or_else(|| format!("delta.{}", words::backticked(root)), |(key, _)| self.short_name(key))
     }
 }
 

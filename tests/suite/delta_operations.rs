@@ -115,6 +115,29 @@ fn the_columns_named_for_statistics_follow_a_rename_and_a_drop() {
 }
 
 #[test]
+fn a_column_named_for_statistics_may_hold_a_dot_a_comma_or_a_backtick() {
+    let mut lab = lab_after(
+        "CREATE TABLE t (`a.b` INT, `c,d` INT, e INT, other INT) TBLPROPERTIES (
+           'delta.columnMapping.mode' = 'name', 'delta.dataSkippingStatsColumns' = '`a.b`, `c,d`, e');
+         ALTER TABLE t RENAME COLUMN e TO `e``f`;
+         INSERT INTO t VALUES (1, 1, 1, 1); INSERT INTO t VALUES (2, 2, 2, 2)",
+    );
+    let property = run(&mut lab, "SHOW TBLPROPERTIES t ('delta.dataSkippingStatsColumns')");
+    assert_eq!(property[0][1], "`a.b`,`c,d`,`e``f`");
+    for (column, opened) in [("`a.b`", 1), ("`c,d`", 1), ("`e``f`", 1), ("other", 2)] {
+        let outcome = attempt(&mut lab, &format!("SELECT * FROM t WHERE {column} = 1"));
+        assert_eq!(outcome.scans()[0].files_opened, opened, "{column}");
+    }
+}
+
+#[test]
+fn the_name_given_to_a_table_in_a_folder_reads_back_as_that_table() {
+    let mut lab = lab_after("CREATE TABLE delta.`/it``s` AS SELECT 7 AS id");
+    let name = run(&mut lab, "SELECT table_name FROM lab.versions")[0][0].clone();
+    assert_eq!(values(&mut lab, &format!("SELECT id FROM {}", name.as_str().unwrap())), json!([7]));
+}
+
+#[test]
 fn convert_refuses_a_default_column_mapping_that_would_hide_every_value() {
     let setting = "spark.databricks.delta.properties.defaults.columnMapping.mode";
     let mut lab = lab_after(&format!("CREATE TABLE p USING parquet AS SELECT 7 AS id; SET {setting} = name"));

@@ -19,6 +19,7 @@ use crate::{
         Metadata, properties,
         schema::{Field, Schema, Type, same_name},
     },
+    words,
 };
 
 pub const HOW_TO_INDEX: &str = "Statistics cover the first 32 columns, or those that delta.dataSkippingNumIndexedCols or \
@@ -62,8 +63,26 @@ fn leaves(schema: &Schema) -> Vec<Leaf<'_>> {
 }
 
 fn named_columns(metadata: &Metadata) -> Option<Vec<Vec<String>>> {
-    let names = metadata.property(properties::STATS_COLUMNS)?.split(',').map(str::trim).filter(|name| !name.is_empty());
-    Some(names.map(|name| name.split('.').map(|part| part.trim_matches('`').to_owned()).collect()).collect())
+    let unquote = |part: &str| match part.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {
+        Some(inner) => inner.replace("``", "`"),
+        None => part.to_owned(),
+    };
+    let names = split_outside_backticks(metadata.property(properties::STATS_COLUMNS)?, ',');
+    Some(
+        names
+            .filter(|name| !name.is_empty())
+            .map(|name| split_outside_backticks(name, '.').map(unquote).collect())
+            .collect(),
+    )
+}
+
+fn split_outside_backticks(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    let separates = move |letter: char| {
+        is_quoted ^= letter == '`';
+        !is_quoted && letter == separator
+    };
+    text.split(separates).map(str::trim)
 }
 
 /// Keeps the named columns in step with one that is renamed to `new_name`, or dropped if there is none.
@@ -71,7 +90,7 @@ pub fn follow_column(metadata: &mut Metadata, changed: &[String], new_name: Opti
     let Some(named) = named_columns(metadata) else { return };
     let spell = |name: &String| match name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
         true => name.clone(),
-        false => format!("`{name}`"),
+        false => words::backticked(name),
     };
     let follow = |mut path: Vec<String>| {
         if path.len() >= changed.len() && path.iter().zip(changed).all(|(left, right)| same_name(left, right)) {

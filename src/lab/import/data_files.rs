@@ -26,7 +26,7 @@ impl Lab {
             self.put_file(&path, item.bytes.ok_or_else(|| Error::internal("an uploaded file was not read"))?)?;
             if paths.len() < MOST_SUGGESTED {
                 let table = free_name(&plain, |name| self.has_name(name) || tables.iter().any(|it| it == name));
-                let query = format!("SELECT * FROM {format}.`{path}`");
+                let query = format!("SELECT * FROM {format}.{}", words::backticked(&path));
                 suggestions.push((format!("Query {file_name}"), format!("{query};")));
                 suggestions.push((format!("Make the table {table}"), self.create_from(&table, &query)));
                 tables.push(table);

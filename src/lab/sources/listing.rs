@@ -7,6 +7,7 @@ use crate::{
     delta::{data::scan, log::actions::PartitionValues, operations::convert},
     storage::{Store, path},
     view::ScanReport,
+    words,
 };
 
 /// Each file's path, and the partition values that its folders spell.
@@ -43,7 +44,7 @@ pub fn nothing_at(store: &Store, place: &str) -> Error {
 pub fn scan_report(store: &Store, format: &str, place: &str, files: &Listing) -> ScanReport {
     let sizes = files.iter().filter_map(|(path, _)| store.get(path)).map(|file| file.size);
     ScanReport {
-        table: format!("{format}.`{place}`"),
+        table: format!("{format}.{}", words::backticked(place)),
         files_opened: files.len() as u64,
         bytes_opened: sizes.fold(0, u64::saturating_add),
         ..ScanReport::default()

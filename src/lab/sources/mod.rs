@@ -29,6 +29,7 @@ use crate::{
         statement::{Name, Statement},
     },
     view::Origin,
+    words,
 };
 
 /// These work on a table whose rows the lab cannot read.
@@ -61,7 +62,7 @@ pub struct Named {
 impl Named {
     /// As the history and `DESCRIBE DETAIL` name it.
     pub fn full_name(&self) -> String {
-        self.key.clone().unwrap_or_else(|| format!("delta.`{}`", self.location.path))
+        self.key.clone().unwrap_or_else(|| format!("delta.{}", words::backticked(&self.location.path)))
     }
 }
 
@@ -251,7 +252,7 @@ impl Catalog for Reader {
         };
         let ([table, start] | [table, start, _]) = arguments else { return Err(usage()) };
         let typed = table.as_string_opt::<i32>().and_then(|texts| texts.iter().next()?).ok_or_else(usage)?;
-        let spelled = if by_path { format!("delta.`{}`", typed.replace('`', "``")) } else { typed.to_owned() };
+        let spelled = if by_path { format!("delta.{}", words::backticked(typed)) } else { typed.to_owned() };
         // Spans in the argument are not spans in the statement.
         let named = sql::parse_name(&spelled).and_then(|name| self.delta_table(&name, function));
         let table = named.map_err(|error| Error { span: None, ..error })?.table;

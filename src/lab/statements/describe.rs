@@ -23,6 +23,7 @@ use crate::{
         self,
         statement::{Name, Query, Statement},
     },
+    words,
 };
 
 const DESCRIPTION: [&str; 3] = ["col_name", "data_type", "comment"];
@@ -126,7 +127,7 @@ impl Work {
                 super::show::all_properties(snapshot).into_iter().map(|(key, value)| format!("{key}={value}"))
             });
             let facts = [
-                ("Name", key.or(location.map(|path| format!("delta.`{path}`")))),
+                ("Name", key.or(location.map(|path| format!("delta.{}", words::backticked(path))))),
                 ("Type", entry.as_ref().map(|entry| if entry.managed { "MANAGED" } else { "EXTERNAL" }.to_owned())),
                 ("Comment", snapshot.as_ref().and_then(|snapshot| snapshot.metadata.description.clone())),
                 ("Location", location.map(|path| path.to_string())),
@@ -160,7 +161,7 @@ impl Work {
 }
 
 fn select_all(name: &Name) -> Result<Query> {
-    let quoted: Vec<String> = name.parts.iter().map(|part| format!("`{}`", part.replace('`', "``"))).collect();
+    let quoted: Vec<String> = name.parts.iter().map(|part| words::backticked(part)).collect();
     match sql::parse(&format!("SELECT * FROM {}", quoted.join(".")))? {
         Statement::Query(query) => Ok(query),
         _ => Err(Error::internal("a SELECT parsed as something else")),

@@ -199,7 +199,7 @@ fn arrange(
 /// `PARTITION (day = 'mon')` as a condition.
 fn static_partitions(insert: &Insert) -> Option<String> {
     let equal = |(name, value): &(String, Option<Expr>)| {
-        Some(format!("`{}` <=> {}", name.replace('`', "``"), value.as_ref()?.text))
+        Some(format!("{} <=> {}", words::backticked(name), value.as_ref()?.text))
     };
     Some(insert.partition.iter().filter_map(equal).collect::<Vec<_>>().join(" AND ")).filter(|text| !text.is_empty())
 }

@@ -207,10 +207,8 @@ pub fn checks(session: &Session, transaction: &Transaction) -> Result<Vec<Check>
         transaction.metadata.constraints().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
     for field in transaction.schema.all_fields() {
         if let Some(text) = field.text(key::GENERATION) {
-            named.push((
-                "of a generated column".to_owned(),
-                format!("`{}` <=> ({text})", field.name.replace('`', "``")),
-            ));
+            named
+                .push(("of a generated column".to_owned(), format!("{} <=> ({text})", words::backticked(&field.name))));
         }
         let invariant =
             field.text(key::INVARIANTS).and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());

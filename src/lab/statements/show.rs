@@ -19,6 +19,7 @@ use crate::{
         work::Work,
     },
     sql::statement::{Name, Statement},
+    words,
 };
 
 /// A table's properties and its protocol, in order.
@@ -151,7 +152,7 @@ impl Work {
         let snapshot = named.table.latest()?;
         let quote = |text: &str| format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"));
         let identifier = |name: &str| {
-            if catalog::check_name(name).is_ok() { name.to_owned() } else { format!("`{}`", name.replace('`', "``")) }
+            if catalog::check_name(name).is_ok() { name.to_owned() } else { words::backticked(name) }
         };
         let column = |field: &Field| {
             let words = [

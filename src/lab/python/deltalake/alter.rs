@@ -17,6 +17,7 @@ use crate::{
         transaction::{Manner, Operation, Transaction},
     },
     lab::statements::row_plan,
+    words,
 };
 
 pub const ADD_FEATURE: &str = "ADD FEATURE";
@@ -93,11 +94,11 @@ impl Handle<'_> {
                 operation
             }
             Alter::AddConstraints { constraints } => {
-                let table = self.seen.root.replace('`', "``");
+                let table = words::backticked(&self.seen.root);
                 for (name, check) in &constraints {
                     // Preparing the statement checks the name, the condition and the rows.
-                    let quoted = name.replace('`', "``");
-                    self.prepare(&format!("ALTER TABLE delta.`{table}` ADD CONSTRAINT `{quoted}` CHECK ({check})"))?;
+                    let quoted = words::backticked(name);
+                    self.prepare(&format!("ALTER TABLE delta.{table} ADD CONSTRAINT {quoted} CHECK ({check})"))?;
                     metadata.configuration.insert(format!("{CONSTRAINT_PREFIX}{name}"), check.clone());
                 }
                 let listed: Value =

@@ -15,13 +15,13 @@ enum Order {
 
 const SEPARATORS: [char; 3] = ['-', '/', '.'];
 
-pub fn read(name: &str, cells: &Cells) -> Option<Reading> {
+pub fn read(sql_name: &str, cells: &Cells) -> Option<Reading> {
     let [year_first, day_first, month_first] =
         [Order::Ymd, Order::Dmy, Order::Mdy].map(|order| respell(cells, |value| iso(value, order)));
     let values = match (year_first, day_first, month_first) {
         (None, Some(day), Some(month)) if day != month => {
             let is_unclear = |value: &&&str| iso(value, Order::Dmy) != iso(value, Order::Mdy);
-            return Some(Reading::Doubtful(ambiguity(name, cells.iter().flatten().find(is_unclear)?)));
+            return Some(Reading::Doubtful(ambiguity(sql_name, cells.iter().flatten().find(is_unclear)?)));
         }
         (None, None, None) => {
             let value =
@@ -37,7 +37,7 @@ pub fn read(name: &str, cells: &Cells) -> Option<Reading> {
     Some(Reading::Typed(if has_time { types::timestamp() } else { DataType::Date32 }, values))
 }
 
-fn ambiguity(name: &str, value: &str) -> String {
+fn ambiguity(sql_name: &str, value: &str) -> String {
     let mark = value.matches(SEPARATORS).next().unwrap_or("/");
     let (function, time) = match (value.matches(':').count(), value.ends_with(['M', 'm'])) {
         (0, _) => ("to_date", ""),
@@ -48,7 +48,7 @@ fn ambiguity(name: &str, value: &str) -> String {
     };
     format!(
         "its date order is ambiguous: {value} could have the day or the month first. Say which, with \
-         {function}(`{name}`, 'd{mark}M{mark}yyyy{time}') or {function}(`{name}`, 'M{mark}d{mark}yyyy{time}')."
+         {function}({sql_name}, 'd{mark}M{mark}yyyy{time}') or {function}({sql_name}, 'M{mark}d{mark}yyyy{time}')."
     )
 }
 

@@ -15,7 +15,7 @@ use arrow::{
 use csv::StringRecord;
 
 use self::numbers::Mark;
-use crate::lab::work::SharedTrace;
+use crate::{lab::work::SharedTrace, words};
 
 /// What programs write for a missing value. In a column of text they are text.
 const ABSENT: [&str; 8] = ["", "NULL", "null", "NA", "N/A", "n/a", "#N/A", r"\N"];
@@ -40,12 +40,12 @@ fn respell(cells: &Cells, spell: impl Fn(&str) -> Option<String>) -> Option<Stri
     cells.iter().map(|cell| cell.map_or(Some(None), |value| spell(value).map(Some))).collect()
 }
 
-fn read(name: &str, cells: &Cells, mark: Option<Mark>) -> Reading {
+fn read(sql_name: &str, cells: &Cells, mark: Option<Mark>) -> Reading {
     let truth = |value: &str| Some(value.to_lowercase()).filter(|value| value.parse::<bool>().is_ok());
     match cells.iter().any(Option::is_some) {
         true => (respell(cells, truth).map(|values| Reading::Typed(DataType::Boolean, values)))
-            .or_else(|| numbers::read(name, cells, mark))
-            .or_else(|| dates::read(name, cells))
+            .or_else(|| numbers::read(sql_name, cells, mark))
+            .or_else(|| dates::read(sql_name, cells))
             .unwrap_or(Reading::Text),
         false => Reading::Text,
     }
@@ -78,7 +78,7 @@ pub fn columns(
     let mark = numbers::mark_of_file(&all, separator);
     let (is_padded, mut columns) = (is_padded(rows), Vec::new());
     for ((at, name), cells) in names.into_iter().enumerate().zip(&all) {
-        let typed = match read(&name.replace('`', "``"), cells, mark) {
+        let typed = match read(&words::backticked(&name), cells, mark) {
             Reading::Typed(data_type, values) => cast(&values, &data_type)
                 .ok()
                 .filter(|typed| typed.null_count() == cells.iter().filter(|cell| cell.is_none()).count()),

@@ -27,7 +27,7 @@ pub fn mark_of_file(columns: &[Vec<Option<&str>>], separator: u8) -> Option<Mark
     }
 }
 
-pub fn read(name: &str, cells: &Cells, mark: Option<Mark>) -> Option<Reading> {
+pub fn read(sql_name: &str, cells: &Cells, mark: Option<Mark>) -> Option<Reading> {
     let values = match [Mark::Point, Mark::Comma].map(|mark| respell(cells, |value| plain(value, mark))) {
         [Some(point), Some(comma)] if point != comma => match mark {
             Some(Mark::Point) => point,
@@ -37,7 +37,7 @@ pub fn read(name: &str, cells: &Cells, mark: Option<Mark>) -> Option<Reading> {
                 let sign = if value.contains(',') { ',' } else { '.' };
                 return Some(Reading::Doubtful(format!(
                     "the '{sign}' in {value} could mark decimals or thousands. For decimals use \
-                     double(replace(`{name}`, ',', '.')), and for thousands bigint(replace(`{name}`, '{sign}', ''))."
+                     double(replace({sql_name}, ',', '.')), and for thousands bigint(replace({sql_name}, '{sign}', ''))."
                 )));
             }
         },
