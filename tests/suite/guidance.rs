@@ -8,7 +8,7 @@ use deltalab::{
     script,
 };
 
-use crate::support::{deltalab, run};
+use crate::support::{attempt, deltalab, run};
 
 #[test]
 fn each_example_in_the_reference_shows_what_it_claims() {
@@ -40,6 +40,14 @@ fn an_error_finds_its_lesson_whatever_its_prefix() {
     let index = index.unwrap();
     let classes = ["DELTA_TOO_SHORT", "LAB_TOO_SHORT", "DELTA_CONFLICT_APPEND.WITH_HINT", "TOO_SHORTLY"];
     assert_eq!(classes.map(|class| index.lesson_for(class)), [Some("a"), Some("a"), Some("b"), None]);
+}
+
+#[test]
+fn the_hint_for_a_string_as_an_alias_is_valid_sql() {
+    let mut lab = Lab::new(Rulebook::default());
+    let error = attempt(&mut lab, "SELECT 1 AS 'a`b'").result.unwrap_err();
+    assert_eq!(error.help.as_deref(), Some("Quote a name with backticks: `a``b`."));
+    assert_eq!(run(&mut lab, "SELECT 1 AS `a``b`")[0][0], 1);
 }
 
 #[test]

@@ -21,6 +21,7 @@ use crate::{
         typed::Typed,
         values::types,
     },
+    words,
 };
 
 /// The expressions that are evaluated after grouping.
@@ -98,7 +99,7 @@ impl Binder<'_> {
                 "PARSE_SYNTAX_ERROR",
                 format!("Syntax error at '{}': a string cannot be an alias.", alias.value),
             )
-            .help(format!("Quote a name with backticks: `{}`.", alias.value))
+            .help(format!("Quote a name with backticks: {}.", words::backticked(&alias.value)))
             .at(tree::span(alias.span)));
         }
         let values = match generator(expr) {
