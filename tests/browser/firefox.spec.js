@@ -8,8 +8,8 @@ const GUIDE = "[aria-label=Lesson]";
 for (const id of ["vacuum", "small-files-in-python"]) {
   test(`the lesson ${id} is played to its end, and survives a reload`, async ({ baseURL }) => {
     const browser = await puppeteer.launch({ browser: "firefox", executablePath: process.env.DELTALAB_FIREFOX });
+    const page = await browser.newPage();
     try {
-      const page = await browser.newPage();
       page.setDefaultTimeout(90_000);
       const errors = [];
       page.on("pageerror", (error) => errors.push(error.message));
@@ -21,6 +21,8 @@ for (const id of ["vacuum", "small-files-in-python"]) {
       const steps = (await page.$$("[aria-label=Steps] a")).length;
       for (let step = 1; step <= steps; step++) {
         await find(`${GUIDE} `, `Step ${step} of ${steps}`).wait();
+        // What the goals first find can move the buttons, and Puppeteer would click where one had been.
+        await page.waitForSelector("[aria-label=Goals][aria-busy=false]");
         await find("button", "Solution").click();
         await find("button", "Put it in the editor").click();
         await page.locator(".console button.primary").click();
@@ -34,6 +36,9 @@ for (const id of ["vacuum", "small-files-in-python"]) {
       await find("a", "Finish the lesson").click();
       await find("h1", "At work").wait();
       expect(errors).toEqual([]);
+    } catch (cause) {
+      // Playwright keeps no picture of a page that it does not drive.
+      throw new Error(`The page said:\n${await page.$eval("body", (body) => body.innerText)}`, { cause });
     } finally {
       await browser.close();
     }

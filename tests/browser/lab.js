@@ -64,6 +64,14 @@ export const test = base.extend({
 
 export { expect };
 
+/** Keeps a download back, until the function that it gives is called. */
+export async function holdBack(page, url) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(url, (route) => released.then(() => route.continue()));
+  return release;
+}
+
 export const CHECK = "spark.databricks.delta.retentionDurationCheck.enabled";
 
 /** Version 0 has one file, which version 1 replaces. */

@@ -1,4 +1,4 @@
-import { expect, test } from "./lab.js";
+import { expect, holdBack, test } from "./lab.js";
 
 test("the site asks for nothing outside its own sub-folder, and its worker has no origin", async ({
   page,
@@ -16,9 +16,7 @@ test("the site asks for nothing outside its own sub-folder, and its worker has n
 });
 
 test("the lesson shows before the engine has loaded, and an early Run waits for it", async ({ page, lab }) => {
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  await page.route("**/worker_bg.wasm.bin", (route) => released.then(() => route.continue()));
+  const release = await holdBack(page, "**/worker_bg.wasm.bin");
   await page.goto("#/lessons/a-table-is-a-folder");
   await expect(page.getByRole("heading", { name: "Create a table" })).toBeVisible();
   await lab.button("Run").click();
@@ -27,17 +25,9 @@ test("the lesson shows before the engine has loaded, and an early Run waits for 
   await expect(lab.guide).toContainText("Step passed");
 });
 
-/** Keeps the page's wasm back, until the function that it gives is called. */
-async function holdPage(page) {
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  await page.route("**/page_bg.wasm.bin", (route) => released.then(() => route.continue()));
-  return release;
-}
-
 for (const place of ["a-table-is-a-folder", "three-vacuums", "vacuum/3", "python-vacuum/2"]) {
   test(`the text of ${place} shows before the page has loaded, just as the page then has it`, async ({ page, lab }) => {
-    const release = await holdPage(page);
+    const release = await holdBack(page, "**/page_bg.wasm.bin");
     await page.goto(`#/lessons/${place}`, { waitUntil: "commit" });
     const text = page.locator(".guide").locator("> h1, > .introduction, > .prose");
     await expect(text.first()).toBeVisible();
@@ -54,7 +44,7 @@ for (const place of ["a-table-is-a-folder", "three-vacuums", "vacuum/3", "python
 test("the early text keeps HTML as text, and is not shown for an exam", async ({ page }) => {
   const lesson = (setting) =>
     `\ufeff---\r\ntitle: Own\r\n${setting}\r\n---\r\n## One\r\nText <img src=x> ![a picture](x.png) [a link](javascript:void(0))`;
-  await holdPage(page);
+  await holdBack(page, "**/page_bg.wasm.bin");
   await page.route("**/lessons/*.md", (route) =>
     route.fulfill({ body: lesson(route.request().url().endsWith("exam.md") ? "exam: true" : "minutes: 1") }),
   );

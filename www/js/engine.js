@@ -5,6 +5,7 @@
 
 import { unpack } from "./brotli.js";
 import { asModuleUrl, fetchFile, fetchPacked } from "./download.js";
+import { afterPress } from "./press.js";
 
 /** @type {RequestInit} */
 const BEHIND_THE_PAGE = { priority: "low" };
@@ -85,10 +86,7 @@ class EngineWorker {
   /** @param {string} url */
   constructor(url) {
     this.#worker = new Worker(url, { type: "module" });
-    this.#worker.onmessage = ({ data }) => {
-      if (data instanceof Uint8Array) this.#unanswered.shift()?.resolve(data);
-      else this.#die(String(data));
-    };
+    this.#worker.onmessage = ({ data }) => afterPress(() => this.#hear(data));
     this.#worker.onerror = (event) => this.#die(event.message ?? "The browser refused to run the worker.");
     this.#worker.onmessageerror = () => this.#die("Its reply could not be read.");
   }
@@ -96,6 +94,12 @@ class EngineWorker {
   /** @param {(reason: string) => void} listener Told if the worker ends unasked, before any request hears of it. */
   watchDeath(listener) {
     this.#onDeath = listener;
+  }
+
+  /** @param {unknown} data A reply, or the worker's last words. */
+  #hear(data) {
+    if (data instanceof Uint8Array) this.#unanswered.shift()?.resolve(data);
+    else this.#die(String(data));
   }
 
   /** @param {string} reason */

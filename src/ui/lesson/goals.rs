@@ -33,7 +33,9 @@ pub fn Goals(attempt: Attempt, goals: Vec<Goal>, mistakes: Vec<Mistake>) -> impl
     view! {
         <h2 class="eyebrow">"Goals"</h2>
         <div aria-live="polite">
-            <ul class="goals" aria-label="Goals">{goals.into_iter().enumerate().map(item).collect_view()}</ul>
+            <ul class="goals" aria-label="Goals" aria-busy=move || attempt.assessment.with(Option::is_none).to_string()>
+                {goals.into_iter().enumerate().map(item).collect_view()}
+            </ul>
             {mistake}
         </div>
     }
