@@ -64,6 +64,21 @@ export const test = base.extend({
 
 export { expect };
 
+/** The site objects to being left while it writes. An embed does not, but a read waits for the writes before it. */
+async function isSaved() {
+  const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const database = await result(indexedDB.open("deltalab"));
+  const revisions = async () => String(await result(database.transaction("revisions").objectStore("revisions").getAll()));
+  const isStill = (await revisions()) === (await revisions());
+  database.close();
+  return isStill && dispatchEvent(new Event("beforeunload", { cancelable: true }));
+}
+
+/** Comes before leaving a page or a frame whose work is wanted again. */
+export function untilSaved(page) {
+  return expect.poll(() => page.locator("body").evaluate(isSaved)).toBe(true);
+}
+
 /** Keeps a download back, until the function that it gives is called. */
 export async function holdBack(page, url) {
   let release;

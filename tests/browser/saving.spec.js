@@ -1,13 +1,8 @@
 import { readFileSync } from "node:fs";
 
-import { Lab, OVERWRITTEN_TABLE, expect, test } from "./lab.js";
+import { Lab, OVERWRITTEN_TABLE, expect, test, untilSaved } from "./lab.js";
 
 const FIXTURE = readFileSync(new URL("../workspaces/format-1.json", import.meta.url), "utf8");
-
-/** The page objects to being left for as long as a write is under way. */
-function untilSaved(page) {
-  return page.waitForFunction(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
-}
 
 async function saveToFile(page, button = "Save to a file") {
   const download = page.waitForEvent("download");

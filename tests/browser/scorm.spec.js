@@ -5,6 +5,7 @@ import { readFile } from "node:fs/promises";
 import { unzipSync } from "fflate";
 
 import { audit } from "./audit.js";
+import { untilSaved } from "./lab.js";
 import { ANSWERS, Exercise, denyStorage, download, expect, template, test } from "./teaching.js";
 
 const FOLDER = "/pluginfile.php/81/mod_scorm/content/3/";
@@ -143,6 +144,7 @@ test("two learners at one computer stay apart, and a review changes no grade, th
   const one = await launch(page, host);
   await one.lab.pass(ANSWERS[0]);
   await expect.poll(one.grade).toEqual(["25", "incomplete"]);
+  await untilSaved(one.lab.page);
   const { kept } = await one.close();
 
   const other = await launch(page, host);
@@ -156,6 +158,7 @@ test("two learners at one computer stay apart, and a review changes no grade, th
   await review.lab.page.getByRole("link", { name: "Step 2" }).click();
   await expect(review.lab.goals).toContainText("Rows found: 1.");
   await review.lab.pass(ANSWERS[1]);
+  await untilSaved(review.lab.page);
   expect((await review.close()).calls.map(({ name }) => name)).toEqual(["LMSFinish"]);
 
   const again = await launch(page, host, kept);

@@ -1,7 +1,7 @@
 // Iceberg's tree, the Redshift model's blocks and the maintenance job.
 
 import { audit } from "./audit.js";
-import { expect, test } from "./lab.js";
+import { expect, test, untilSaved } from "./lab.js";
 
 const tree = (page) => page.getByRole("region", { name: "An Iceberg table" });
 const blocks = (page) => page.getByRole("region", { name: "A model of Redshift's blocks" });
@@ -26,6 +26,7 @@ test("Iceberg's orphans hang from nothing until Db2 deletes them, and Undo bring
   await lab.button("Download trips as a zip").click();
   expect((await download).suggestedFilename()).toBe("trips.zip");
 
+  await untilSaved(page);
   await page.reload();
   await expect(lab.totals).toContainText("3 orphans");
   await expect(page.getByRole("log")).toContainText("ORPHAN_FILE_LOCATION");
@@ -39,6 +40,7 @@ test("Redshift's blocks show what a query scanned, and survive a reload", async 
   await blocks(page).getByRole("button", { name: "Block 0" }).press("Enter");
   await expect(page.getByRole("region", { name: "Chosen block" })).toContainText("deleted");
 
+  await untilSaved(page);
   await page.reload();
   await expect(lab.totals).toContainText("9 of 69");
   await lab.run("VACUUM visits");
@@ -69,6 +71,7 @@ test("a job is made in its form, warns of the rulebook, and runs on its schedule
   await page.getByLabel("Failure link").selectOption("End Success");
   await page.getByLabel("Schedule").selectOption("Daily");
   await lab.press("Save the job");
+  await untilSaved(page);
   await page.reload();
   await expect(page.getByLabel("Schedule")).toHaveValue("Daily");
   await lab.press("+1 day");

@@ -1,4 +1,5 @@
 import { audit } from "./audit.js";
+import { untilSaved } from "./lab.js";
 import { ANSWERS, Exercise, download, expect, file, template, test } from "./teaching.js";
 
 const OWN = `---
@@ -43,6 +44,7 @@ test("a lesson is written in the page, embedded on another origin, solved, and r
   for (const key of ["End", "ArrowLeft", "Backspace", "2"]) await page.keyboard.press(key);
   await desk.button("Verify").click();
   await expect(desk.verdict).toContainText("Verified");
+  await untilSaved(page);
   await page.reload();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Pets <b>& more</b>");
 
@@ -58,6 +60,7 @@ test("a lesson is written in the page, embedded on another origin, solved, and r
   await expect.poll(() => page.evaluate(() => window.reported?.score)).toBe(1);
   host.files.set("/course.html", course(await page.evaluate(() => window.reported.state)));
 
+  await untilSaved(page.frameLocator("iframe"));
   await page.reload();
   await expect(new Exercise(page.frameLocator("iframe")).guide).toContainText(/as you left it.*Step passed/s);
   // This one has nothing but what the host gives it.
@@ -144,6 +147,7 @@ test("receipts are replayed, and one whose commands were altered does not pass",
   await lab.button("Hint").click();
   await lab.pass(ANSWERS[1]);
   await expect(page.getByRole("status", { name: "Score" })).toContainText("3.25 of 4 points (81.25%). ✓ Passed.");
+  await untilSaved(page);
   await page.reload();
   await page.getByText("Hand in a receipt").click();
   await page.getByLabel("Your name").fill("=<b>Learner</b>");
