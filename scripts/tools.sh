@@ -130,7 +130,9 @@ need_firefox() {
   missing Firefox "On Debian: sudo apt-get install firefox-esr. Or set DELTALAB_FIREFOX to its path."
 }
 
-mkdir -p "$CACHE"
+mkdir -p "$CACHE" "$CARGO_TARGET_DIR"
+# Cargo goes by file times, so it would take another checkout's newer build of this package for its own.
+once "$CARGO_TARGET_DIR/checkout" "$PWD" touch build.rs
 while [ "$1" != -- ]; do
   "need_$1"
   shift
