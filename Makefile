@@ -8,7 +8,7 @@ WASM_CLIPPY := cargo clippy --locked --target wasm32-unknown-unknown --no-defaul
 
 # The lab at http://127.0.0.1:8080, rebuilt when a file changes.
 serve:
-	$(WITH) site -- trunk serve --port $(PORT)
+	$(WITH) port=$(PORT) site -- trunk serve --port $(PORT)
 
 # The same site, in target/site.
 site:
