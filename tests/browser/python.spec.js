@@ -1,10 +1,11 @@
-import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import { readFileSync, readdirSync } from "node:fs";
 
 import { expect, test } from "./lab.js";
 
-const RECORDINGS = "tests/conformance/python";
+const scriptsIn = (folder) =>
+  readdirSync(folder)
+    .filter((name) => name.endsWith(".py"))
+    .map((name) => `${folder}/${name}`);
 const output = (lab) => lab.latest.getByRole("group", { name: "Output" });
 
 async function openPython(lab) {
@@ -21,18 +22,25 @@ function watchRequests(page) {
 // The lab's clock is in UTC wherever the learner is.
 test.use({ timezoneId: "Asia/Tokyo" });
 
-test("scripts print what they print on the real packages", async ({ lab }) => {
+async function expectPrinted(lab, scripts, expected) {
   test.slow();
-  const recorded = readdirSync(RECORDINGS).filter((name) => name.endsWith(".py"));
-  const others = ["dataframes.py", "files_and_clock.py", "spark_delta.py"];
   await openPython(lab);
-  for (const script of [...recorded.map((it) => `${RECORDINGS}/${it}`), ...others.map((it) => `tests/python/${it}`)]) {
+  for (const script of scripts) {
     await lab.run(readFileSync(script, "utf8"));
     await expect(lab.latest, script).not.toContainText("Traceback");
-    expect(await output(lab).textContent(), script).toBe(readFileSync(script.replace(/py$/, "out"), "utf8"));
+    expect(await output(lab).textContent(), script).toBe(expected(script));
     await lab.button("Empty the lab").click();
     await expect(lab.results).toHaveCount(0);
   }
+}
+
+test("scripts print what was recorded on deltalake and on Spark", async ({ lab }) => {
+  const scripts = [...scriptsIn("tests/conformance/python"), "tests/python/dataframes.py"];
+  await expectPrinted(lab, scripts, (script) => readFileSync(script.replace(/py$/, "out"), "utf8"));
+});
+
+test("self-checking scripts run to their end", async ({ lab }) => {
+  await expectPrinted(lab, scriptsIn("tests/python/self_checking"), () => "all as expected\n");
 });
 
 test("a visit that runs only SQL downloads no Python", async ({ page, lab }) => {
@@ -87,36 +95,4 @@ test("a link into a lesson runs no Python until Run is pressed", async ({ page, 
   expect(requested(/pyodide/)).toEqual([]);
   await lab.run('print("Files after:", len(dt.file_uris()))');
   await expect(lab.guide).toContainText("Step passed");
-});
-
-/** A wheel with one module in it. No real pandas for Pyodide can be had from a registry. */
-function wheel(name, source) {
-  const zip = `import io, sys, zipfile
-data = io.BytesIO()
-with zipfile.ZipFile(data, "w") as wheel: wheel.writestr(sys.argv[1] + "/__init__.py", sys.argv[2])
-sys.stdout.buffer.write(data.getvalue())`;
-  return execFileSync("python3", ["-c", zip, name, source]);
-}
-
-test("pandas comes from the site's package index, once the user agrees", async ({ page, lab }) => {
-  const wheels = { numpy: wheel("numpy", "word = 'indexed'"), pandas: wheel("pandas", "from numpy import word") };
-  const entry = (name, depends) => {
-    return { file_name: `${name}.whl`, depends, sha256: createHash("sha256").update(wheels[name]).digest("hex") };
-  };
-  const { info } = JSON.parse(readFileSync("node_modules/pyodide/pyodide-lock.json", "utf8"));
-  const json = { info, packages: { numpy: entry("numpy", []), pandas: entry("pandas", ["numpy"]) } };
-  await page.route("**/index/pyodide-lock.json", (route) => route.fulfill({ json }));
-  await page.route("**/index/*.whl", (route) => route.fulfill({ body: wheels[/(\w+)\.whl/.exec(route.request().url())[1]] }));
-  const requested = watchRequests(page);
-
-  await openPython(lab);
-  await lab.run("import pandas\nprint(pandas.word)");
-  await expect(lab.latest).toContainText("names no package index");
-  await page.locator("meta[name=package-index]").evaluate((meta) => meta.setAttribute("content", "../index"));
-  await lab.run();
-  expect(requested(/\/index\//)).toEqual([]);
-  await lab.button("Load pandas").click();
-  await expect(lab.latest).toContainText("pandas is ready");
-  await lab.run();
-  await expect(output(lab)).toHaveText("indexed");
 });

@@ -1,10 +1,14 @@
-//! Python on the command line. Each script in `tests/python` has what it must print beside it.
+//! Python on the command line.
 
-use std::{fs, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, deltalab, python, tests_folder};
+use crate::support::{BINARY, deltalab, interpreter, tests_folder};
 
 /// One line of JSON for each statement or cell.
 fn notebook(cells: &[&str]) -> Vec<Value> {
@@ -12,11 +16,51 @@ fn notebook(cells: &[&str]) -> Vec<Value> {
     String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
+fn scripts_in(folder: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(tests_folder().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let scripts: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == "py")).collect();
+    assert!(!scripts.is_empty(), "{folder} has no script");
+    scripts
+}
+
+/// Runs a script in an empty folder, requires that it succeeds, and gives what it printed.
+fn printed(runner: &mut Command, script: &Path) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let output = runner.arg(script).current_dir(&folder).output().unwrap();
+    assert!(output.status.success(), "{runner:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn printed_in_lab(script: &Path) -> String {
+    printed(Command::new(BINARY).arg("run"), script)
+}
+
+fn recording(script: &Path) -> String {
+    fs::read_to_string(script.with_extension("out")).unwrap()
+}
+
+/// The browser's tests use the recordings too, and cannot run the real package.
 #[test]
-fn prints_what_the_real_packages_printed() {
-    for folder in ["conformance/python", "python"] {
-        let printed = python("conformance/replay_python.py", &[BINARY, tests_folder().join(folder).to_str().unwrap()]);
-        assert!(printed.trim_end().ends_with(" passed, 0 failed"), "{printed}");
+fn deltalake_scripts_print_the_same_in_the_lab_on_the_real_package_and_in_their_recordings() {
+    for script in scripts_in("conformance/python").into_iter().chain([tests_folder().join("python/conversions.py")]) {
+        let real = printed(&mut Command::new(interpreter()), &script);
+        assert_eq!(printed_in_lab(&script), real, "{}", script.display());
+        assert_eq!(recording(&script), real, "{}", script.display());
+    }
+}
+
+/// To record it again, run the script on PySpark 4.0.1.
+#[test]
+fn dataframes_print_what_was_recorded_on_spark() {
+    let script = tests_folder().join("python/dataframes.py");
+    assert_eq!(printed_in_lab(&script), recording(&script));
+}
+
+/// These were never run on a real engine. They hold what we expect.
+#[test]
+fn self_checking_scripts_run_to_their_end() {
+    for script in scripts_in("python/self_checking") {
+        assert_eq!(printed_in_lab(&script), "all as expected\n", "{}", script.display());
     }
 }
 

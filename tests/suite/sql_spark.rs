@@ -86,14 +86,29 @@ fn functions() {
     replay(include_str!("../spark/functions.sql"), include_str!("../spark/functions.jsonl"));
 }
 
-/// Keeps the list honest: a difference that is mended has to move to another file.
+/// The lab's answer to each query of `differences.sql`: its rows, or its error's class.
+const DIFFERENT_ANSWERS: [&str; 8] = [
+    "PARSE_SYNTAX_ERROR",
+    r#"[["SOUTH"],["NORTH"],[null]]"#,
+    r#"[[null,null],["north","Ana"],["south",null]]"#,
+    r#"[["INTERVAL '0 01:00:00' DAY TO SECOND"]]"#,
+    "[[null]]",
+    "LAB_UNSUPPORTED",
+    "CAST_INVALID_INPUT",
+    r#"[["7200","24"]]"#,
+];
+
+/// A difference that is fixed has to move to another file.
 #[test]
 fn known_differences() {
     let tables = Tables::recorded().unwrap();
-    for line in include_str!("../spark/differences.jsonl").lines() {
+    let answer_in_short = |line: &str| {
         let spark: Answer = serde_json::from_str(line).unwrap();
         assert_ne!(differences(&tables, &spark), [""; 0], "{}", spark.query);
-    }
+        answer(&tables, &spark.query).map_or_else(|error| error.class, |lab| serde_json::to_string(&lab.rows).unwrap())
+    };
+    let found: Vec<_> = include_str!("../spark/differences.jsonl").lines().map(answer_in_short).collect();
+    assert_eq!(found, DIFFERENT_ANSWERS);
 }
 
 #[test]

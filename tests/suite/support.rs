@@ -19,10 +19,14 @@ pub fn tests_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests")
 }
 
-/// Runs a script with the interpreter that `make test` sets up, and requires that it succeeds.
+/// The Python that `make test` sets up.
+pub fn interpreter() -> String {
+    std::env::var("DELTALAB_PYTHON").unwrap_or("python3".to_owned())
+}
+
+/// Runs a script, and requires that it succeeds.
 pub fn python(script: &str, arguments: &[&str]) -> String {
-    let interpreter = std::env::var("DELTALAB_PYTHON").unwrap_or("python3".to_owned());
-    let output = Command::new(interpreter).arg(tests_folder().join(script)).args(arguments).output().unwrap();
+    let output = Command::new(interpreter()).arg(tests_folder().join(script)).args(arguments).output().unwrap();
     let printed = format!("{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success(), "{script} failed:\n{printed}");
     printed

@@ -8,10 +8,8 @@ use deltalab::{lab::Lab, rules::Rulebook};
 
 use crate::support::{attempt, tests_folder};
 
-/// OPTIMIZE's metrics run on for a screen, and the recordings check them.
 fn show(cell: Option<String>) -> String {
-    let text = cell.unwrap_or("NULL".to_owned()).replace('\n', "\\n");
-    text.split_once(",\"filesAdded\"").map_or(text.clone(), |(counts, _)| format!("{counts},…"))
+    cell.unwrap_or("NULL".to_owned()).replace('\n', "\\n")
 }
 
 fn replay(transcript: &str) -> String {
