@@ -19,11 +19,15 @@ export default defineConfig({
     // One would hide requests from the tests that watch or answer them.
     serviceWorkers: "block",
     screenshot: "only-on-failure",
+    actionTimeout: 90_000,
     launchOptions: { executablePath: process.env.DELTALAB_BROWSER },
   },
   projects: [
-    { name: "chromium", testIgnore: "firefox.spec.js" },
+    { name: "chromium", testIgnore: ["firefox.spec.js", "webkit.spec.js"] },
     { name: "firefox", testMatch: "firefox.spec.js" },
+    { name: "webkit", testMatch: "webkit.spec.js" },
+    // Not a test: `make samples` runs it at a release.
+    { name: "samples", testDir: "tests/released", testMatch: "record.js" },
   ],
   webServer: {
     command: `python3 -m http.server ${port} --bind 127.0.0.1 --directory target`,

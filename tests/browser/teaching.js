@@ -83,14 +83,14 @@ const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/cs
 export const test = base.extend({
   desk: ({ lab }, use) => use(new Desk(lab.page)),
 
-  /** It serves what is put in `files`, uncompressed, and knows few types. Only Markdown may be read by other sites. */
+  /** It serves what is put in `files`, uncompressed, and knows few types. Other sites may read only Markdown and `/index/`. */
   // eslint-disable-next-line no-empty-pattern
   host: async ({}, use) => {
     const files = new Map([["/favicon.ico", ""]]);
     const server = createServer((request, response) => {
       const { pathname } = new URL(request.url, "http://localhost");
       response.setHeader("Content-Type", TYPES[extname(pathname)] ?? "application/octet-stream");
-      if (pathname.endsWith(".md")) response.setHeader("Access-Control-Allow-Origin", "*");
+      if (/^\/index\/|\.md$/.test(pathname)) response.setHeader("Access-Control-Allow-Origin", "*");
       response.writeHead(files.has(pathname) ? 200 : 404).end(files.get(pathname));
     });
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
@@ -114,3 +114,12 @@ export function denyStorage(context) {
     }
   });
 }
+
+/** A host that records each message, and answers `getState` only when a test says so. */
+export const spliceHost = (frames) => `<!doctype html><script>
+  const messages = [];
+  addEventListener("message", ({ data }) => messages.push(data));
+  const last = (subject) => messages.findLast((it) => it.subject === subject);
+  const response = (state) => ({ subject: "SPLICE.getState.response", message_id: last("SPLICE.getState").message_id, state });
+  const answer = (state) => frames[0].postMessage(response(state), "*");
+</script>${frames}`;

@@ -17,6 +17,7 @@ mod links;
 mod own_table;
 mod planner;
 mod python;
+mod released;
 mod sandbox;
 mod scorm;
 mod sql_limits;
