@@ -3,8 +3,11 @@
 import { build } from "esbuild";
 import { copyFile, mkdir, readFile, readdir, stat, writeFile } from "node:fs/promises";
 import { join, sep } from "node:path";
+import { version } from "pyodide";
 
 const PYODIDE = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"];
+const PYODIDES_OWN_INDEX = `https://cdn.jsdelivr.net/pyodide/v${version}/full/`;
+const INDEX_SETTING = /name="package-index" content(="[^"]*")?/;
 
 export async function bundlePython(site, app) {
   const folder = join(app, "python");
@@ -30,14 +33,11 @@ export async function bundlePython(site, app) {
     if (name !== "sizes.json") sizes[name] = (await stat(join(folder, name))).size;
   }
   await writeFile(join(folder, "sizes.json"), JSON.stringify(sizes));
-  if (process.env.DELTALAB_PACKAGE_INDEX) await nameIndex(join(site, "index.html"), process.env.DELTALAB_PACKAGE_INDEX);
+  await nameIndex(join(site, "index.html"), process.env.DELTALAB_PACKAGE_INDEX ?? PYODIDES_OWN_INDEX);
 }
 
-/** Tells the page where pandas and pyarrow are, and lets its security policy reach there. */
+/** Tells the page where pandas and pyarrow are. An empty name switches them off. */
 async function nameIndex(page, index) {
-  const origin = URL.canParse(index) ? ` ${new URL(index).origin}` : "";
-  const html = (await readFile(page, "utf8"))
-    .replace(/name="package-index" content(="")?/, () => `name="package-index" content="${encodeURI(index)}"`)
-    .replace("connect-src 'self'", `$&${origin}`);
-  await writeFile(page, html);
+  const html = await readFile(page, "utf8");
+  await writeFile(page, html.replace(INDEX_SETTING, () => `name="package-index" content="${encodeURI(index)}"`));
 }

@@ -5,14 +5,12 @@
 const SIZES = PACKED_SIZES; // eslint-disable-line no-undef
 
 /**
- * @param {string | URL} place A file beside this one, or a whole URL.
+ * @param {string} path Relative to this file.
  * @param {RequestInit} [options]
  */
-export async function fetchFile(place, options) {
-  const url = new URL(place, import.meta.url);
-  const name = url.pathname.split("/").pop();
-  // A package index need not learn which site asks.
-  const response = await fetch(url, { referrerPolicy: "no-referrer", ...options }).catch(() => {
+export async function fetchFile(path, options) {
+  const name = path.split("/").pop();
+  const response = await fetch(new URL(path, import.meta.url), options).catch(() => {
     throw new Error(`${name} did not arrive whole. Check the connection.`);
   });
   if (!response.ok) throw new Error(`The server answered ${response.status} for ${name}.`);

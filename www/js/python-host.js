@@ -26,6 +26,7 @@ export async function start({ modules, files }) {
   });
 
   install(Object.keys(files).flatMap((name) => (name.endsWith(".whl") ? [files[name]] : [])));
+  offerTimeZones();
   for (const [name, source] of Object.entries(JSON.parse(text("packages.json")))) {
     const path = `${PACKAGES}/${name}`;
     pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
@@ -41,11 +42,19 @@ export async function start({ modules, files }) {
   Object.assign(self, { runPythonCell: runCell });
 }
 
+const sitePackages = () => pyodide.pyimport("sysconfig").get_path("purelib");
+
 /** @param {ArrayBuffer[]} wheels */
 export function install(wheels) {
-  const extractDir = pyodide.pyimport("sysconfig").get_path("purelib");
-  for (const wheel of wheels) pyodide.unpackArchive(wheel, "wheel", { extractDir });
+  for (const wheel of wheels) pyodide.unpackArchive(wheel, "wheel", { extractDir: sitePackages() });
   pyodide.pyimport("importlib").invalidate_caches();
+}
+
+/** pyarrow looks for them where Unix has them. If they are absent, importing it copies them into the lab's storage. */
+function offerTimeZones() {
+  for (const folder of ["/usr/share", "/etc"]) pyodide.FS.mkdirTree(folder);
+  pyodide.FS.symlink(`${sitePackages()}/tzdata/zoneinfo`, "/usr/share/zoneinfo");
+  pyodide.FS.symlink("/usr/share/zoneinfo/UTC", "/etc/localtime");
 }
 
 /** The lab's clock is in UTC, and Python asks `Date` for the local time zone. */

@@ -1,6 +1,7 @@
 // Downloads Python for the workers, which cannot fetch anything themselves. The page loads this on first need.
 
 import { asModuleUrl, counted, fetchFile } from "./download.js";
+import { withRemoteFetch } from "./remote.js";
 
 /** @typedef {{ modules: Record<string, string>, files: Record<string, ArrayBuffer> }} PythonFiles */
 
@@ -49,26 +50,44 @@ async function fetchAll(onProgress) {
  * @param {string} index
  * @param {string} name
  */
-export async function downloadPackage(index, name) {
+export function downloadPackage(index, name) {
   const folder = new URL(index.replace(/\/?$/, "/"), document.baseURI);
-  const lock = await (await fetchFile(new URL("pyodide-lock.json", folder))).json();
+  return withRemoteFetch(async (fetch) => {
+    /** @type {import("./remote.js").RemoteFetch} */
+    const fetchFromIndex = (file, options) =>
+      fetch(new URL(file, folder), options).catch((cause) => {
+        const fault = options?.integrity ? " A file that does not match its checksum is refused too." : "";
+        throw new Error(`${file} was not fetched: ${cause.message}${fault}`, { cause });
+      });
+    const packages = await listPackages(await fetchFromIndex("pyodide-lock.json"));
+
+    const wheels = new Map();
+    // A set visits what is added to it on the way.
+    const needed = new Set([name]);
+    for (const each of needed) {
+      const entry = packages[each];
+      if (!entry) throw new Error(`It has no package ${each}.`);
+      for (const dependency of entry.depends) needed.add(dependency);
+      if (agreedWheels.has(each)) continue;
+      const digest = entry.sha256.replace(/../g, (pair) => String.fromCharCode(parseInt(pair, 16)));
+      const response = await fetchFromIndex(entry.file_name, { integrity: `sha256-${btoa(digest)}` });
+      wheels.set(each, await response.arrayBuffer());
+    }
+    wheels.forEach((wheel, each) => agreedWheels.set(each, wheel));
+  });
+}
+
+/**
+ * @param {Response} lockFile
+ * @returns {Promise<Record<string, { file_name: string, sha256: string, depends: string[] }>>}
+ */
+async function listPackages(lockFile) {
+  const lock = await lockFile.json().catch(() => undefined);
+  if (!lock?.info || !lock.packages) throw new Error("Its pyodide-lock.json is not a list of Pyodide's packages.");
   const { files } = await downloadPython(() => {});
   const ours = JSON.parse(new TextDecoder().decode(files["pyodide-lock.json"])).info.abi_version;
-  if (lock.info?.abi_version !== ours) {
-    throw new Error(`Its packages are for Pyodide's ABI ${lock.info?.abi_version}, and this site's is ${ours}.`);
+  if (lock.info.abi_version !== ours) {
+    throw new Error(`Its packages are for Pyodide's ABI ${lock.info.abi_version}, and this site's is ${ours}.`);
   }
-
-  const wheels = new Map();
-  // A set visits what is added to it on the way.
-  const needed = new Set([name]);
-  for (const each of needed) {
-    const entry = lock.packages[each];
-    if (!entry) throw new Error(`It has no package ${each}.`);
-    for (const dependency of entry.depends) needed.add(dependency);
-    if (agreedWheels.has(each)) continue;
-    const digest = entry.sha256.replace(/../g, (/** @type {string} */ pair) => String.fromCharCode(parseInt(pair, 16)));
-    const response = await fetchFile(new URL(entry.file_name, folder), { integrity: `sha256-${btoa(digest)}` });
-    wheels.set(each, await response.arrayBuffer());
-  }
-  wheels.forEach((wheel, each) => agreedWheels.set(each, wheel));
+  return lock.packages;
 }
