@@ -9,12 +9,13 @@ import { closeAppFolder, filesUnder, openAppFolder } from "./app-folder.js";
 import { bundlePython } from "./bundle-python.js";
 import { bundleTeaching, listFiles } from "./bundle-teaching.js";
 import { inlineEarlyText } from "./inline-early-text.js";
-import { licences } from "./licences.js";
+import { siteLicences } from "./licences.js";
 
 const site = process.env.TRUNK_STAGING_DIR ?? "target/site";
 const scripts = ["boot", "editor", "engine", "host", "python", "store", "transfer"];
 const teaching = ["frame", "lesson-editor", "teach", "zip"];
-const options = { bundle: true, minify: true, target: ["chrome111", "firefox115", "safari16.4"] };
+// The oldest browsers that `docs/page.md` names.
+const options = { bundle: true, minify: true, target: ["chrome111", "firefox121", "safari16.4"] };
 
 const { app, packedSizes } = await openAppFolder(site);
 await build({
@@ -29,7 +30,7 @@ await build({
 });
 await inlineEarlyText(site, options);
 await bundlePython(site, app);
-await writeFile(join(site, "licences.txt"), licences());
+await writeFile(join(site, "licences.txt"), siteLicences());
 const folder = await closeAppFolder(site);
 
 const listed = async (name) => (await filesUnder(join(site, name))).map((path) => `${name}/${path}`);

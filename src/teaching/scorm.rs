@@ -12,7 +12,7 @@ use crate::{
     workspace::fingerprint,
 };
 
-/// The site's list of its own files, which `scripts/list-files.js` writes.
+/// The site's list of its own files, which `scripts/bundle-teaching.js` writes.
 pub const SITE_LIST: &str = "files.json";
 const FORMAT: u32 = 1;
 const LAUNCH: &str = "scorm.html";

@@ -14,7 +14,7 @@ use super::{
     reference::ReferenceScreen,
     route::{Place, Route},
     sandbox::Sandbox,
-    saving::{MyWork, SavedSession, Shelf},
+    saving::{MyWork, Persistence, SavedSession, Shelf},
     teach::Teach,
     widgets::{Trouble, set_title},
 };
@@ -30,6 +30,7 @@ fn Site() -> impl IntoView {
     provide_context(Progress::load());
     provide_context(Download::watch());
     provide_context(Companions::fetch());
+    provide_context(Persistence::request());
     let shelf = Shelf::watch_over_page();
     provide_context(shelf);
     // Made here so that a look at the lessons does not empty it.

@@ -8,6 +8,7 @@ use super::{
     library::{self, Failure},
     progress::Progress,
     route::{self, Place},
+    saving::LossWarning,
     widgets::{Sql, Trouble, set_title},
 };
 use crate::{
@@ -76,6 +77,7 @@ pub fn Home() -> impl IntoView {
     };
     view! {
         <Header />
+        {expect_context::<Progress>().last().map(|_| view! { <LossWarning /> })}
         <main class="sheet home">
             {content}
             <p class="muted"><a href="licences.txt">"Licences of Delta Lab and what it is built from"</a></p>

@@ -1,17 +1,8 @@
 import { readFile } from "node:fs/promises";
 
-import { ANSWERS, Exercise, expect, template, test } from "./teaching.js";
+import { ANSWERS, Exercise, expect, spliceHost, template, test } from "./teaching.js";
 
 const inFrame = (page, title) => new Exercise(page.frameLocator(`iframe[title="${title}"]`));
-
-/** A host that records each message, and answers `getState` only when a test says so. */
-const spliceHost = (frames) => `<!doctype html><script>
-  const messages = [];
-  addEventListener("message", ({ data }) => messages.push(data));
-  const last = (subject) => messages.findLast((it) => it.subject === subject);
-  const response = (state) => ({ subject: "SPLICE.getState.response", message_id: last("SPLICE.getState").message_id, state });
-  const answer = (state) => frames[0].postMessage(response(state), "*");
-</script>${frames}`;
 
 /* global messages, last, answer, response */
 

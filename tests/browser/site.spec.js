@@ -1,3 +1,5 @@
+import { pathToFileURL } from "node:url";
+
 import { expect, holdBack, test } from "./lab.js";
 
 test("the site asks for nothing outside its own sub-folder, and its worker has no origin", async ({
@@ -106,4 +108,9 @@ test("a malformed lesson names the line at fault", async ({ page, lab }) => {
   await page.route("**/lessons/bad.md", (route) => route.fulfill({ body: lesson }));
   await lab.page.goto("#/lessons/bad");
   await expect(page.getByRole("alert")).toContainText("lessons/bad.md, line 7: A step has no part `Gaol: oops`");
+});
+
+test("a page that is opened from disk says how to serve it", async ({ page }) => {
+  await page.goto(pathToFileURL("target/site/index.html").href);
+  await expect(page.getByRole("status")).toContainText(/cannot start from a file on disk.*python3 -m http.server/);
 });

@@ -78,5 +78,13 @@ async function show() {
   }).observe(document.body, { childList: true });
 }
 
+/** A browser runs no other script of a page that was opened from disk, so only this one can say why nothing starts. */
+function askForServer() {
+  const advice = "Delta Lab cannot start from a file on disk. Run this in its folder, and open http://127.0.0.1:8080: ";
+  const command = element("code", "", "python3 -m http.server 8080 --bind 127.0.0.1");
+  document.getElementById("splash")?.replaceChildren(advice, command);
+}
+
+if (location.protocol === "file:") addEventListener("DOMContentLoaded", askForServer);
 // The page says why, if the lesson cannot be fetched.
-show().catch(() => {});
+else show().catch(() => {});

@@ -5,6 +5,8 @@
 
 import { openDB } from "idb";
 
+export * from "./persistence.js";
+
 /** @typedef {[key: string, text: string | undefined, bytes: Uint8Array | undefined]} Row A row with no text is gone. */
 
 /** The format of what is stored. A browser refuses to open a newer one, so an older page cannot spoil it. */

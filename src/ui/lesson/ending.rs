@@ -6,6 +6,7 @@ use super::{Heading, attempt::Attempt};
 use crate::ui::{
     embed,
     route::{self, Place},
+    saving::LossWarning,
     widgets::Text,
 };
 
@@ -25,6 +26,7 @@ pub fn Ending(attempt: Attempt, next: Signal<Option<String>>) -> impl IntoView {
                 <a class="button primary" href=move || onward().0>{move || onward().1}</a>
                 <a class="button" href=route::HOME>"All lessons"</a>
             </div>
+            <LossWarning />
         </Show>
     }
 }

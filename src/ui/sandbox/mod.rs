@@ -10,7 +10,10 @@ use leptos::prelude::*;
 
 use self::{comparison::CompareButton, intake::Intake, link::LinkNotice, takeaway::Takeaways};
 pub use self::{comparison::Comparison, intake::Imported, link::put_in_editor, transfer::offer_download};
-use super::{console::Console, header::Header, route::Section, session::Session, views::Views, widgets::set_title};
+use super::{
+    console::Console, header::Header, route::Section, saving::LossWarning, session::Session, views::Views,
+    widgets::set_title,
+};
 use crate::{
     samples::{self, Sample},
     view::Dialect,
@@ -48,6 +51,7 @@ pub fn Sandbox(session: Session) -> impl IntoView {
     };
     view! {
         <Header session section=Section::Sandbox />
+        <LossWarning />
         <main class="bench sandbox">
             <section class="guide" aria-label="About the sandbox">
                 <h1>"Sandbox"</h1>

@@ -3,6 +3,7 @@
 
 mod banner;
 mod kept;
+mod persistence;
 mod screen;
 mod session;
 mod store;
@@ -14,6 +15,7 @@ use wasm_bindgen::prelude::*;
 
 pub use banner::Banner;
 pub use kept::Kept;
+pub(crate) use persistence::{LossWarning, Persistence};
 pub use screen::MyWork;
 pub use session::SavedSession;
 

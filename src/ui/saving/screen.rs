@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use js_sys::Uint8Array;
 use leptos::{ev, html, prelude::*, task::spawn_local};
 
-use super::{SavedSession, Shelf, store};
+use super::{SavedSession, Shelf, persistence::PersistenceStatus, store};
 use crate::{
     Error, Result,
     messages::Request,
@@ -191,6 +191,7 @@ pub fn MyWork(sandbox: SavedSession) -> impl IntoView {
             </div>
             <div role="status">{news}</div>
             {move || work.question.get().map(|(text, label)| view! { <Question work text label /> })}
+            <PersistenceStatus />
             <Labs work />
         </main>
     }

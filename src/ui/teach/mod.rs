@@ -36,7 +36,7 @@ use super::{
     header::Header,
     route::{self, Section},
     sandbox::transfer::receive_drops,
-    saving::{Kept, SavedSession, Shelf},
+    saving::{Kept, LossWarning, SavedSession, Shelf},
     widgets::{Text, Trouble, set_title},
 };
 use crate::{
@@ -72,7 +72,7 @@ pub fn Teach(draft: Option<String>, sandbox: SavedSession) -> impl IntoView {
         Some(id) => view! { <SavedDraft id /> }.into_any(),
         None => view! { <Start sandbox /> }.into_any(),
     };
-    view! { <Header section=Section::Teach /> {content} }
+    view! { <Header section=Section::Teach /> <LossWarning /> {content} }
 }
 
 #[component]
