@@ -1,4 +1,4 @@
-// The licences of all that the site ships, as one text.
+// The licences of all that the site or the command line ships, as one text.
 
 import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
@@ -6,14 +6,13 @@ import { dirname, join } from "node:path";
 
 const LICENCE_FILE = /^(licen[cs]e|copying|copyright|notice|unlicense)/i;
 
-const PREFACE = `Delta Lab is under the Apache License 2.0. It ships the packages below, each under its own licence.
+const PREFACE = `Delta Lab is under the Apache License 2.0. It ships the packages below, each under its own licence.`;
 
-Pyodide is unmodified, and its source is at https://github.com/pyodide/pyodide. It includes CPython, under the Python
+const ON_PYTHON = `Pyodide is unmodified, and its source is at https://github.com/pyodide/pyodide. It includes CPython, under the Python
 Software Foundation License, at https://docs.python.org/3/license.html. Each Python wheel carries its own licence.`;
 
-/** The crates that the page and the worker are built from. */
-function crates() {
-  const flags = "--locked --no-default-features --features ui,worker --filter-platform wasm32-unknown-unknown";
+function crates(features, platform) {
+  const flags = `--locked --no-default-features --features ${features} --filter-platform ${platform}`;
   const json = execFileSync("cargo", ["metadata", "--format-version", "1", ...flags.split(" ")], { maxBuffer: 1e8 });
   const { packages, resolve } = JSON.parse(json);
   const nodes = new Map(resolve.nodes.map((node) => [node.id, node]));
@@ -31,8 +30,12 @@ function npmPackages() {
   return shipped.map(([folder, it]) => ({ ...it, name: folder.replace(/.*node_modules\//, ""), folder }));
 }
 
-export function licences() {
-  const all = [...crates(), ...npmPackages()];
+export const siteLicences = () =>
+  licences([PREFACE, ON_PYTHON], [...crates("ui,worker", "wasm32-unknown-unknown"), ...npmPackages()]);
+
+export const commandLineLicences = (platform) => licences([PREFACE], crates("cli", platform));
+
+function licences(opening, all) {
   // Many packages have the same text, which is given once.
   const usersOfText = new Map();
   for (const { name, folder } of all) {
@@ -45,5 +48,5 @@ export function licences() {
   const list = all.map(({ name, version, license }) => `${name} ${version}: ${license ?? "see below"}`).join("\n");
   const texts = [...usersOfText].map(([text, users]) => `${"=".repeat(80)}\n${users.join(", ")}\n\n${text}`);
   // The mark tells a browser that this is UTF-8, where the host does not.
-  return `\ufeff${[PREFACE, list, ...texts].join("\n\n")}\n`;
+  return `\ufeff${[...opening, list, ...texts].join("\n\n")}\n`;
 }

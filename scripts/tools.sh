@@ -9,7 +9,7 @@ cd "$(dirname "$0")/.."
 CACHE=${DELTALAB_CACHE:-$HOME/.cache/deltalab}
 WASM=wasm32-unknown-unknown
 
-export PATH=$CACHE/toolchain/bin:$CACHE/tools/bin:$PWD/node_modules/.bin:$PATH
+export PATH=$CACHE/toolchain/bin:$CACHE/tools/bin:$CACHE/linters/bin:$PWD/node_modules/.bin:$PATH
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$CACHE/target}
 
 source scripts/tools/check.sh

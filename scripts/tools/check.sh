@@ -94,8 +94,25 @@ check_firefox() {
     missing Firefox "On Debian: sudo apt-get install firefox-esr. Or set DELTALAB_FIREFOX to its path."
 }
 
-# Trunk opens its port only after the first build.
+# A port is opened only after the build. The argument is the name of the variable that holds its number.
 check_port() {
-  ! has python3 || python3 -c 'import socket, sys; socket.create_server(("127.0.0.1", int(sys.argv[1])))' "$1" 2>/dev/null ||
-    missing "a free port, and cannot use $1" "Stop what uses it, or choose another: make serve PORT=8081"
+  ! has python3 || python3 -c 'import socket, sys; socket.create_server(("127.0.0.1", int(sys.argv[1])))' "${!1}" 2>/dev/null ||
+    missing "a free port, and cannot use ${!1}" "Stop what uses it, or set $1 to another."
+}
+
+check_webkit() {
+  require xvfb-run "xvfb xauth"
+  export_first DELTALAB_WEBKIT_DRIVER "${DELTALAB_WEBKIT_DRIVER:-}" WebKitWebDriver ||
+    missing "WebKitGTK's WebDriver" "On Debian or Ubuntu: sudo apt-get install webkit2gtk-driver"
+}
+
+check_linters() {
+  has actionlint && has shellcheck || has micromamba ||
+    missing "actionlint and shellcheck" "Install them, or micromamba, which gets them."
+}
+
+check_release() {
+  require git git
+  ! has git || git cat-file -e "$1^{commit}" 2>/dev/null ||
+    missing "the released commit, $1" "In a shallow clone: git fetch --unshallow"
 }

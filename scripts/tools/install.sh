@@ -3,6 +3,7 @@
 
 RUST_VERSION=1.96.0
 TRUNK_VERSION=0.21.14
+SEMVER_CHECKS_VERSION=0.51.0
 
 # Runs a command unless it has already succeeded for these files as they are now.
 once() {
@@ -86,4 +87,13 @@ install_python() {
 
 install_peers() {
   once bench/node_modules/.installed "$(cksum bench/package-lock.json)" npm ci --prefix bench --ignore-scripts --loglevel error
+}
+
+install_linters() {
+  if ! has actionlint || ! has shellcheck; then from_conda_forge linters actionlint shellcheck; fi
+}
+
+install_semver_checks() {
+  [ "$(cargo-semver-checks --version 2>/dev/null)" = "cargo-semver-checks $SEMVER_CHECKS_VERSION" ] ||
+    cargo_install_quickly "" cargo-semver-checks --version "$SEMVER_CHECKS_VERSION" --locked
 }
