@@ -12,15 +12,21 @@ pub mod reference;
 pub mod rules;
 pub mod samples;
 pub mod script;
+mod table_files;
 pub mod teaching;
 pub mod text;
+mod time;
 pub mod upload;
 pub mod view;
 pub mod words;
 pub mod workspace;
 
 #[cfg(feature = "engine")]
+mod columnar;
+#[cfg(feature = "engine")]
 pub mod delta;
+#[cfg(feature = "engine")]
+mod env;
 #[cfg(feature = "engine")]
 pub mod iceberg;
 #[cfg(feature = "engine")]

@@ -6,10 +6,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Error, Result,
-    words::{self, Millis},
-};
+use crate::{Error, Result, time::Millis, words};
 
 /// The most that one upload may hold or unpack to. On its way in it is in memory several times over.
 pub const MOST_BYTES: u64 = 300_000_000;

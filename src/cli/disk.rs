@@ -15,7 +15,8 @@ use crate::{
     delta::log,
     lab::{MOST_FILES, MOST_STORED_BYTES},
     storage::{File, Store, path},
-    words::{self, Millis},
+    time::Millis,
+    words,
 };
 
 const MOST_TEXT_BYTES: u64 = 50_000_000;

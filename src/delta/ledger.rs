@@ -14,8 +14,8 @@ use super::log::{
 };
 use crate::{
     storage::Store,
-    view::{FileKind, VersionSpan},
-    words::Millis,
+    table_files::{FileKind, VersionSpan},
+    time::Millis,
 };
 
 #[derive(Clone, Debug)]

@@ -16,8 +16,6 @@
 //! A good order to read in: [`log`], [`metadata`], [`data`], [`transaction`], then [`operations`] and [`time_travel`].
 
 pub mod data;
-mod env;
-pub mod expression;
 pub mod ledger;
 pub mod log;
 pub mod metadata;
@@ -25,8 +23,11 @@ pub mod operations;
 mod table;
 pub mod time_travel;
 pub mod transaction;
-pub mod types;
 
-pub use env::{Env, LogDetail, Options};
 pub use log::snapshot::Snapshot;
 pub use table::Table;
+
+pub use crate::{
+    columnar::{expression, types},
+    env::{Env, LogDetail, Options},
+};

@@ -4,15 +4,16 @@
 use std::sync::Arc;
 
 use super::{
-    Env, LogDetail, Snapshot,
+    Snapshot,
     ledger::Ledger,
     log::{self, actions::Action, checkpoint, cleanup, listing::Listing},
     metadata::properties::LOG_RETENTION,
 };
 use crate::{
     Error, Result,
+    env::{Env, LogDetail},
     storage::{File, Store},
-    words::Millis,
+    time::Millis,
 };
 
 #[derive(Clone, Debug)]

@@ -4,12 +4,14 @@
 use std::ops::RangeInclusive;
 
 use super::{
-    Env, Snapshot, Table,
+    Snapshot, Table,
     metadata::properties::{ENABLEMENT_TIMESTAMP, ENABLEMENT_VERSION},
 };
 use crate::{
     Error, Result,
-    words::{self, Millis},
+    env::Env,
+    time::{HOUR, Millis},
+    words,
 };
 
 /// Why a timestamp names no version. Each command words this in its own way.
@@ -93,7 +95,7 @@ impl Table {
                 "Version {version} was committed at {}, which is further back than this table's \
                  delta.deletedFileRetentionDuration of {} hours.",
                 words::timestamp(snapshot.timestamp),
-                retention / words::HOUR,
+                retention / HOUR,
             );
             let class = "DELTA_UNSUPPORTED_TIME_TRAVEL_BEYOND_DELETED_FILE_RETENTION_DURATION";
             return Err(Error::new(class, message).help(

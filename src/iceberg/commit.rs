@@ -10,7 +10,7 @@ use super::{
     manifest::{self, DataFile, Entry, Manifest, Status},
     metadata::Snapshot,
 };
-use crate::{Error, Result, delta::Env, storage::path, words};
+use crate::{Error, Result, env::Env, storage::path, words};
 
 /// Every metadata file lists every snapshot, so storage grows with the square of their number.
 const MOST_SNAPSHOTS: usize = 500;

@@ -10,7 +10,7 @@ use super::{
     metadata::Metadata,
     reach::{Reach, Role},
 };
-use crate::{Error, Result, delta::Env, words::Millis};
+use crate::{Error, Result, env::Env, time::Millis};
 
 pub const CAUSE: &str = "expire_snapshots";
 

@@ -33,7 +33,7 @@ use std::{fmt::Display, sync::Arc};
 pub use self::table::Table;
 use crate::{
     Error,
-    delta::Env,
+    env::Env,
     storage::{Cause, path},
 };
 

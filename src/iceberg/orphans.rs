@@ -5,9 +5,10 @@
 use super::{Table, reach::Reach};
 use crate::{
     Error, Result,
-    delta::Env,
+    env::Env,
     storage::path,
-    words::{self, DAY, Millis},
+    time::{DAY, Millis},
+    words,
 };
 
 /// Spark's procedure and Db2's both refuse a cutoff that is younger.

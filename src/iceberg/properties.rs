@@ -3,8 +3,8 @@
 use super::metadata::Metadata;
 use crate::{
     Error, Result,
-    delta::{Env, metadata::properties::parse_boolean},
-    words::{DAY, Millis},
+    env::{Env, parse_boolean},
+    time::{DAY, Millis},
 };
 
 const GC: &str = "gc.enabled";

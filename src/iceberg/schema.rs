@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::{
     Error, Result,
-    delta::{
-        metadata::schema::{Field, Schema, Type, key, same_name},
+    columnar::{
+        schema::{Field, Schema, Type, key, same_name},
         types,
     },
 };

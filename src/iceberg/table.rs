@@ -16,12 +16,14 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::{
-        self, Env,
-        data::{constraints, parquet_file, physical, scan},
-        metadata::schema::Schema,
+    columnar::{
+        constraints,
+        parquet_file::{self, ParquetFile},
+        physical::{self, ColumnMapping},
+        schema::Schema,
     },
-    storage::{File, Store, path},
+    env::Env,
+    storage::{File, Store, path, reading},
 };
 
 #[derive(Clone, Debug)]
@@ -36,12 +38,12 @@ pub struct Table {
 pub(super) fn content(store: &Store, uri: &str) -> Result<Bytes> {
     let place = path::normalize(uri);
     if !store.contains(&place) {
-        let message = format!("The table's metadata names {}", scan::describe_missing(store, &[place]));
+        let message = format!("The table's metadata names {}", reading::describe_missing(store, &[place]));
         return Err(
             Error::new("LAB_ICEBERG_FILE_NOT_FOUND", message).help("Nothing in Iceberg can bring a deleted file back.")
         );
     }
-    scan::content(store, &place)
+    reading::content(store, &place)
 }
 
 impl Table {
@@ -109,9 +111,8 @@ impl Table {
 
     /// No column is ever renamed here, so a name finds the same column that its id would.
     pub fn read(&self, store: &Store, file: &DataFile, columns: &[usize]) -> Result<RecordBatch> {
-        content(store, &file.uri)?;
-        let (plain, no_partition) = (delta::metadata::Metadata::default(), Default::default());
-        scan::read_physical(store, &path::normalize(&file.uri), &plain, &self.schema, &no_partition, columns)
+        let file = ParquetFile::open(&path::normalize(&file.uri), content(store, &file.uri)?)?;
+        physical::read(&file, &self.schema.project(columns), ColumnMapping::None, |_| None)
     }
 
     /// One data file, or none for no rows.

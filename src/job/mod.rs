@@ -20,7 +20,7 @@ pub use self::{
 };
 use crate::{
     rules::Rulebook,
-    words::{DAY, HOUR, MINUTE, Millis, WEEK},
+    time::{DAY, HOUR, MINUTE, Millis, WEEK},
 };
 
 const ENVIRONMENT_DEFAULT: &str = "[Environment Default]";

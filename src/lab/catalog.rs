@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
-    delta::metadata::schema::Schema,
+    columnar::schema::Schema,
     sql::{catalog::Moment, statement::Name},
     storage::path::{self, WAREHOUSE},
     words,

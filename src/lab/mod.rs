@@ -41,7 +41,8 @@ pub use self::{
 };
 use crate::{
     Error, Result,
-    delta::{Env, Options, Table, log},
+    delta::{Table, log},
+    env::{Env, Options},
     rules::Rulebook,
     script::{self, Piece, PieceKind},
     sql::{
@@ -49,8 +50,9 @@ use crate::{
         statement::{RedshiftStatement, Statement},
     },
     storage::{File, Ids, Store, path},
+    time::{Millis, SECOND},
     view::{Dialect, Origin},
-    words::{self, Millis, SECOND},
+    words,
 };
 
 /// 2026-01-05 09:00:00 UTC.

@@ -13,8 +13,8 @@ use serde_json::{Map, Value};
 
 use crate::{
     Result, sql,
+    time::Millis,
     view::{Column, Grid, Window},
-    words::Millis,
 };
 
 /// The longest text of one cell that the page is sent.

@@ -8,8 +8,8 @@ use crate::{
     Result,
     rules::Rulebook,
     script::Piece,
+    time::Millis,
     view::{Dialect, Window},
-    words::Millis,
 };
 
 /// The kind of a Python cell.

@@ -10,8 +10,8 @@ use crate::{
     Error, Result,
     rules::Rulebook,
     storage::{File, Ids},
+    time::Millis,
     view::{Changes, SavedFile},
-    words::Millis,
 };
 
 const STATE: &str = "state";

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
-    delta::{Options, metadata::properties::parse_boolean, operations::vacuum::RETENTION_CHECK},
+    delta::operations::vacuum::RETENTION_CHECK,
+    env::{Options, parse_boolean},
     redshift,
 };
 

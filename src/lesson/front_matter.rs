@@ -3,7 +3,7 @@
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 
 use super::{Grading, Lesson, Problem, yaml::Settings};
-use crate::{Error, words::Millis};
+use crate::{Error, time::Millis};
 
 const KEYS: [&str; 9] =
     ["title", "summary", "minutes", "rules", "start", "pass_mark", "hint_cost", "solution_cost", "exam"];

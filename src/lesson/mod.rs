@@ -25,20 +25,20 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-#[cfg(feature = "engine")]
-pub use check::check;
-pub use companions::{ErrorIndex, Glossary, Term};
-pub use course::{Course, Unit, is_lesson_id};
-#[cfg(feature = "engine")]
-pub use dead_end::is_dead_end;
-pub use grading::{Grading, MOST_POINTS, Mark, Score};
-pub use prose::Prose;
-
 use crate::{
     rules::Rulebook,
     script::{PYTHON_MARK, has_python},
-    words::Millis,
+    time::Millis,
 };
+pub use companions::{ErrorIndex, Glossary, Term};
+pub use course::{Course, Unit, is_lesson_id};
+pub use grading::{Grading, MOST_POINTS, Mark, Score};
+pub use prose::Prose;
+
+#[cfg(feature = "engine")]
+pub use check::check;
+#[cfg(feature = "engine")]
+pub use dead_end::is_dead_end;
 
 /// The newest format of lesson and course files. Every older one stays readable.
 pub const FORMAT: i64 = 1;

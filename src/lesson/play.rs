@@ -5,8 +5,8 @@ use crate::{
     Error, Result,
     lab::{Lab, grid, python::Python},
     script,
+    time::HOUR,
     view::Window,
-    words::HOUR,
 };
 
 /// The lab with the lesson's files in it, before any of its code has run.

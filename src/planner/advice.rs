@@ -4,7 +4,8 @@
 use super::{Advice, Forecast, Scenario, fields::MOST_DAYS, forecast::spell};
 use crate::{
     Error, Result,
-    words::{DAY, HOUR, Millis, duration},
+    time::{DAY, HOUR, Millis},
+    words::duration,
 };
 
 fn round_up(length: Millis, unit: Millis) -> Millis {

@@ -10,8 +10,9 @@ use crate::{
         metadata::properties::DELETION_VECTORS,
     },
     lab::Lab,
+    time::{DAY, HOUR, MINUTE, Millis, SECOND},
     view::FileKind,
-    words::{self, DAY, HOUR, MINUTE, Millis, SECOND},
+    words,
 };
 
 const LONGEST: Millis = 3650 * DAY;

@@ -4,7 +4,7 @@ use super::{
     scenario::{ChangeKind, Scenario},
     units::{self, spell_schedule, spell_size},
 };
-use crate::words::{self, Millis};
+use crate::{time::Millis, words};
 
 pub const MOST_DAYS: u64 = 730;
 

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Scenario;
-use crate::words::{self, DAY, Millis};
+use crate::{
+    time::{DAY, HOUR, MINUTE, Millis},
+    words,
+};
 
 /// The table at the end of one day.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -88,7 +91,7 @@ pub struct Progress {
 
 /// To the hour or the minute: `7 days 3 hours`. `up` rounds up, for a figure that must not look better than it is.
 pub(super) fn spell(length: Millis, up: bool) -> String {
-    let unit = if length >= DAY { words::HOUR } else { words::MINUTE };
+    let unit = if length >= DAY { HOUR } else { MINUTE };
     words::duration((length + if up { unit - 1 } else { 0 }) / unit * unit)
 }
 

@@ -1,7 +1,7 @@
 //! The planner's long jobs, cut into days so that a host can show progress and give up.
 
 use super::{Advice, Forecast, Progress, Scenario, advice, simulation::Simulation};
-use crate::{Error, Result, delta::LogDetail, lab::Lab};
+use crate::{Error, Result, env::LogDetail, lab::Lab};
 
 /// In files written or looked at.
 const EFFORT_A_STEP: u64 = 20_000;

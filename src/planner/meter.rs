@@ -7,13 +7,14 @@ use super::{Day, Forecast, Lingering, Scenario, units::GB};
 use crate::{
     Result,
     delta::{
-        Env, Table,
+        Table,
         log::actions::{Action, locate},
         operations::vacuum::{self, Plan},
         time_travel,
         transaction::Proposal,
     },
-    words::{DAY, MINUTE, Millis},
+    env::Env,
+    time::{DAY, MINUTE, Millis},
 };
 
 const DAYS_COSTED: usize = 30;

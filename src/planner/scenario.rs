@@ -7,7 +7,8 @@ use crate::{
     Error, Result,
     lesson::{Problem, yaml::Settings},
     rules::Rulebook,
-    words::{self, DAY, HOUR, Millis, WEEK},
+    time::{DAY, HOUR, MINUTE, Millis, SECOND, WEEK},
+    words,
 };
 
 const FORMAT: u32 = 1;
@@ -204,7 +205,7 @@ impl Scenario {
 
 /// One number and one unit, in lower case after `interval`: the only spelling that Spark and `deltalake` both read.
 pub(super) fn interval(length: Millis) -> String {
-    let units = [(DAY, "days"), (HOUR, "hours"), (words::MINUTE, "minutes")];
-    let (unit, name) = units.into_iter().find(|(unit, _)| length % unit == 0).unwrap_or((words::SECOND, "seconds"));
+    let units = [(DAY, "days"), (HOUR, "hours"), (MINUTE, "minutes")];
+    let (unit, name) = units.into_iter().find(|(unit, _)| length % unit == 0).unwrap_or((SECOND, "seconds"));
     format!("interval {} {name}", length / unit)
 }

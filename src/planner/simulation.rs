@@ -4,7 +4,7 @@ use super::{Day, Forecast, Scenario, meter::Meter, writes};
 use crate::{
     Error, Result,
     delta::{
-        Env, LogDetail, Options, Table,
+        Table,
         log::snapshot::FileKey,
         operations::{
             optimize::{self, Method},
@@ -12,9 +12,11 @@ use crate::{
         },
         transaction::{Proposal, Transaction},
     },
+    env::{Env, LogDetail, Options},
     lab::{self, Lab},
     storage::{Ids, Store},
-    words::{self, DAY, Millis, SECOND},
+    time::{DAY, Millis, SECOND},
+    words,
 };
 
 pub const TABLE: &str = "events";

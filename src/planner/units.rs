@@ -1,6 +1,9 @@
 //! Sizes, durations and shares, as people write them. Each error says what is expected.
 
-use crate::words::{self, DAY, HOUR, MINUTE, Millis, SECOND, WEEK};
+use crate::{
+    time::{DAY, HOUR, MINUTE, Millis, SECOND, WEEK},
+    words,
+};
 
 pub const GB: f64 = 1e9;
 pub const NEVER: &str = "never";

@@ -1,7 +1,10 @@
 //! Policies that defeat themselves, or miss what their owner needs.
 
 use super::{Forecast, Lingering, Scenario, forecast::spell};
-use crate::words::{self, DAY, Millis, duration};
+use crate::{
+    time::{DAY, Millis},
+    words::{self, duration},
+};
 
 type Check = fn(&Scenario, &Forecast) -> Option<String>;
 

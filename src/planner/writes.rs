@@ -8,20 +8,19 @@ use indexmap::IndexMap;
 use super::{ChangeKind, Scenario, Workload, scenario::interval};
 use crate::{
     Result,
+    columnar::schema::{Field, Schema, Type},
     delta::{
-        Env, Snapshot,
+        Snapshot,
         data::{deletion_vector, partition},
         log::{
             actions::{Action, Add, PartitionValues},
             snapshot::FileKey,
         },
-        metadata::{
-            properties::{CHECKPOINT_INTERVAL, DELETION_VECTORS, FILE_RETENTION, LOG_RETENTION},
-            schema::{Field, Schema, Type},
-        },
+        metadata::properties::{CHECKPOINT_INTERVAL, DELETION_VECTORS, FILE_RETENTION, LOG_RETENTION},
         operations::create::{self, NewTable},
         transaction::{Manner, Operation, Proposal, Transaction},
     },
+    env::Env,
     storage::File,
 };
 

@@ -11,7 +11,7 @@ use arrow::{
 use serde::{Deserialize, Serialize};
 
 use super::{Table, saved};
-use crate::{Result, delta::data, words::Millis};
+use crate::{Result, columnar, time::Millis};
 
 /// A column has at most 2^10 ranges.
 const BITS: u32 = 10;
@@ -73,7 +73,7 @@ impl Index {
             let tops = UInt32Array::from_iter_values((1..=ranges).map(|range| order[range * count / ranges - 1]));
             columns.push(take(rows.column(*at), &tops, None)?);
         }
-        let cuts = data::batch(rows.project(&key.columns)?.schema(), columns, ranges)?;
+        let cuts = columnar::batch(rows.project(&key.columns)?.schema(), columns, ranges)?;
         let mut index = Self { cuts, fullest: Vec::new(), analysed: now };
         index.fullest = index.fullest_shares(key, rows)?;
         Ok(index)

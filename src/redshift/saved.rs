@@ -5,7 +5,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Deserializer, Serializer, de, ser};
 
 use super::{SortKey, Table, settings::MOST_BLOCK_ROWS, table::MOST_ROWS};
-use crate::delta::data::parquet_file::{self, ParquetFile};
+use crate::columnar::parquet_file::{self, ParquetFile};
 
 pub fn serialize<S: Serializer>(rows: &RecordBatch, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&STANDARD.encode(parquet_file::encode(rows).map_err(ser::Error::custom)?))

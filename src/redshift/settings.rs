@@ -2,7 +2,7 @@
 
 use imbl::OrdMap;
 
-use crate::{Error, Result, delta::metadata::properties::parse_boolean};
+use crate::{Error, Result, env::parse_boolean};
 
 const BLOCK_ROWS: &str = "lab.redshift.blockRows";
 pub const ONE_VACUUM_PER_CLUSTER: &str = "lab.redshift.oneVacuumPerCluster";

@@ -14,8 +14,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::{data::constraints, metadata::schema::Schema},
-    words::{self, Millis},
+    columnar::{constraints, schema::Schema},
+    time::Millis,
+    words,
 };
 
 /// Marked rows count.

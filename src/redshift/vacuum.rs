@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Table, order::Index, table::take};
-use crate::{Result, words::Millis};
+use crate::{Result, time::Millis};
 
 pub const DEFAULT_PERCENT: u8 = 95;
 

@@ -9,9 +9,9 @@ use arrow::array::{Array, ArrayRef, AsArray};
 use super::{Block, Table, order::comparator};
 use crate::{
     Result,
-    delta::{
-        data::floats::with_normal_floats,
+    columnar::{
         expression::{Bounds, Comparison, Expression},
+        floats::with_normal_floats,
     },
 };
 

@@ -14,7 +14,7 @@ use super::{
     statement::{AsOf, Expr, Query},
     typed::Typed,
 };
-use crate::{Error, Result, delta::expression::ExpressionRef, words::Millis};
+use crate::{Error, Result, columnar::expression::ExpressionRef, time::Millis};
 
 pub struct Session<'a> {
     pub(super) catalog: &'a dyn Catalog,

@@ -5,6 +5,7 @@
 
 mod ids;
 pub mod path;
+pub(crate) mod reading;
 
 use std::{ops::Range, sync::Arc};
 
@@ -12,9 +13,8 @@ use bytes::Bytes;
 use imbl::{OrdMap, ordmap::DiffItem};
 use serde::{Deserialize, Serialize};
 
+use crate::time::Millis;
 pub use ids::Ids;
-
-use crate::words::Millis;
 
 #[derive(Clone, Debug)]
 pub struct File {

@@ -13,3 +13,5 @@ pub use panels::*;
 pub use sandbox::*;
 pub use systems::*;
 pub use trail::{Move, Trail};
+
+pub use crate::table_files::{FileKind, VersionSpan};

@@ -5,7 +5,12 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::{BlocksView, Grid, Origin, RetentionReport, SystemsOverview, TreeView};
-use crate::{Error, rules::Rulebook, words::Millis};
+use crate::{
+    Error,
+    rules::Rulebook,
+    table_files::{FileKind, VersionSpan},
+    time::Millis,
+};
 
 /// What is always on screen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -172,19 +177,6 @@ pub struct VersionView {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum FileKind {
-    Data,
-    DeletionVector,
-    ChangeData,
-    Log,
-    /// This and the next two are Iceberg's.
-    Metadata,
-    ManifestList,
-    Manifest,
-    Other,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FileState {
     /// The current version uses it.
     Live,
@@ -238,19 +230,6 @@ pub struct FileView {
     /// A few words: `Removed, but protected.`
     pub verdict: String,
     pub why: String,
-}
-
-/// From the version that added a file up to, and without, the version that removed it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct VersionSpan {
-    pub added: u64,
-    pub removed: Option<u64>,
-}
-
-impl VersionSpan {
-    pub fn contains(&self, version: u64) -> bool {
-        self.added <= version && self.removed.is_none_or(|removed| version < removed)
-    }
 }
 
 /// One line of a commit file.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::{Report, Slice, Totals};
-use crate::{script::Piece, words::Millis};
+use crate::{script::Piece, time::Millis};
 
 /// How much of an imported table came in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use super::{FileView, Slice, TableEntry};
 use crate::{
     Error,
     job::{Environment, Job, JobRun},
-    words::Millis,
+    time::Millis,
 };
 
 /// Whose SQL the lab is taking.

@@ -9,8 +9,9 @@ use super::{AUTHORED, LESSON, Progress, RESULT, SANDBOX, SavedEntry, Workspace};
 use crate::{
     Error, Result,
     lesson::is_lesson_id,
+    time::Millis,
     view::{Changes, SavedFile},
-    words::{self, Millis},
+    words,
 };
 
 /// The page holds the file and what it decodes to at once, within wasm's 4 GB.

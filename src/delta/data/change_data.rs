@@ -9,7 +9,7 @@ use arrow::{
 
 use crate::{
     Result,
-    delta::metadata::schema::{Field, Schema, Type},
+    columnar::schema::{Field, Schema, Type},
 };
 
 pub const FOLDER: &str = "_change_data";

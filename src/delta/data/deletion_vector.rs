@@ -9,14 +9,11 @@ use roaring::RoaringTreemap;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::scan;
 use crate::{
     Error, Result,
-    delta::{
-        Env,
-        log::{self, actions::locate},
-    },
-    storage::{File, Store, path},
+    delta::log::{self, actions::locate},
+    env::Env,
+    storage::{File, Store, path, reading},
 };
 
 const FORMAT_VERSION: u8 = 1;
@@ -62,7 +59,7 @@ impl DeletionVector {
             let inline = z85::decode(&self.path_or_inline_dv).ok();
             return inline.and_then(|bytes| decode(bytes.get(..size)?)).ok_or_else(|| damaged(&log::folder(root)));
         };
-        let bytes = scan::content(store, &path)?;
+        let bytes = reading::content(store, &path)?;
         let entry = bytes.get(self.offset.unwrap_or(0) as usize..).and_then(read_entry);
         entry.map(|(bitmap, _)| bitmap).ok_or_else(|| damaged(&path))
     }

@@ -15,13 +15,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use crate::{
     Error, Result,
+    columnar::{
+        physical::ColumnMapping,
+        schema::{Field, Schema},
+    },
     delta::{
         log::actions::{Add, PartitionValues},
-        metadata::{
-            Metadata,
-            column_mapping::ColumnMapping,
-            schema::{Field, Schema},
-        },
+        metadata::Metadata,
     },
 };
 

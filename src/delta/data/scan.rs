@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use arrow::{
-    array::{BooleanArray, RecordBatch, UInt32Array, new_null_array},
-    compute::{filter_record_batch, take},
+    array::{BooleanArray, RecordBatch},
+    compute::filter_record_batch,
 };
-use bytes::Bytes;
 use roaring::RoaringTreemap;
 
-use super::{parquet_file::ParquetFile, partition, physical};
+use super::partition;
+pub use crate::storage::reading::{content, describe_cause, describe_causes, describe_missing};
 use crate::{
     Error, Result,
+    columnar::{parquet_file::ParquetFile, physical, schema::Schema},
     delta::{
         Snapshot,
         log::actions::{Add, PartitionValues},
-        metadata::{Metadata, schema::Schema},
+        metadata::Metadata,
     },
-    storage::{Cause, Store},
-    words,
+    storage::Store,
 };
 
 /// The rows of one file that its deletion vector leaves.
@@ -66,31 +66,11 @@ pub fn read_physical(
     partition_values: &PartitionValues,
     columns: &[usize],
 ) -> Result<RecordBatch> {
-    let file = ParquetFile::open(path, content(store, path)?)?;
     let mapping = metadata.column_mapping();
-    let wanted = Schema { fields: columns.iter().map(|&at| schema.fields[at].clone()).collect() };
-    let in_files = wanted.fields.iter().filter(|field| !metadata.is_partition_column(&field.name));
-    let mut positions: Vec<usize> =
-        in_files.filter_map(|field| physical::position(file.schema().fields(), field, mapping)).collect();
-    positions.sort_unstable();
-    positions.dedup();
-    let stored = file.read(&positions)?;
-    let count = stored.num_rows();
-    let mut values = Vec::new();
-    for field in &wanted.fields {
-        values.push(match physical::position(stored.schema_ref().fields(), field, mapping) {
-            _ if metadata.is_partition_column(&field.name) => {
-                let value = partition::values(field, mapping, std::iter::once(partition_values))?;
-                take(&value, &UInt32Array::from_value(0, count), None)?
-            }
-            Some(at) => physical::to_logical(stored.column(at), &field.data_type, mapping).map_err(|cause| {
-                let message = format!("The column {} in {path} does not fit the table's type ({cause}).", field.name);
-                Error::new("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH", message)
-            })?,
-            None => new_null_array(&field.data_type.arrow(), count),
-        });
-    }
-    super::batch(wanted.arrow(), values, count)
+    physical::read(&ParquetFile::open(path, content(store, path)?)?, &schema.project(columns), mapping, |field| {
+        let value = || partition::values(field, mapping, std::iter::once(partition_values));
+        metadata.is_partition_column(&field.name).then(value)
+    })
 }
 
 pub fn has_dropped_columns(store: &Store, snapshot: &Snapshot, file: &Add) -> Result<bool> {
@@ -103,19 +83,6 @@ pub fn has_dropped_columns(store: &Store, snapshot: &Snapshot, file: &Add) -> Re
     let current: Vec<&str> =
         snapshot.schema.all_fields().into_iter().map(|field| mapping.physical_name(field)).collect();
     Ok(stored.all_fields().iter().any(|field| !current.contains(&field.name.as_str())))
-}
-
-pub fn content(store: &Store, path: &str) -> Result<Bytes> {
-    let file = store.get(path).ok_or_else(|| {
-        Error::new(
-            "FAILED_READ_FILE.FILE_NOT_EXIST",
-            format!("The log names {}", describe_missing(store, &[path.to_owned()])),
-        )
-    })?;
-    file.bytes.clone().ok_or_else(|| {
-        Error::new("LAB_STAND_IN_FILE", format!("The rows were not imported: {path} is a stand-in, with only a size."))
-            .help("The history, VACUUM, RESTORE and OPTIMIZE work without them.")
-    })
 }
 
 /// The files that reading `files` needs and storage lacks.
@@ -144,28 +111,4 @@ pub fn require_present(
         "The log still names them, but nothing in Delta can bring a deleted file back. Use a version that does not \
          need them, or put back a copy.",
     ))
-}
-
-/// `2 files that are not in storage: a and b. They were deleted by the VACUUM at ….`
-pub fn describe_missing(store: &Store, paths: &[String]) -> String {
-    let (verb, subject) = if paths.len() == 1 { ("is", "It was") } else { ("are", "They were") };
-    let files = format!("{} that {verb} not in storage: {}.", words::count(paths.len(), "file"), words::list(paths, 3));
-    describe_causes(store, paths).map_or(files.clone(), |causes| format!("{files} {subject} deleted by {causes}."))
-}
-
-/// What deleted these files, if the lab saw it happen.
-pub fn describe_causes(store: &Store, paths: &[String]) -> Option<String> {
-    let mut causes: Vec<&Cause> = Vec::new();
-    for deletion in paths.iter().filter_map(|path| store.deletion(path)) {
-        if !causes.contains(&&*deletion.cause) {
-            causes.push(&deletion.cause);
-        }
-    }
-    let causes: Vec<String> = causes.into_iter().map(describe_cause).collect();
-    (!causes.is_empty()).then(|| words::list(&causes, 3))
-}
-
-pub fn describe_cause(cause: &Cause) -> String {
-    let version = cause.version.map(|version| format!(" (version {version})")).unwrap_or_default();
-    format!("the {} at {}{version}", cause.by, words::timestamp(cause.at))
 }

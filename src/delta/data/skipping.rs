@@ -17,14 +17,16 @@ use arrow::{
     error::ArrowError,
 };
 
-use super::{floats::with_normal_floats, holds, partition, stats, true_where};
+use super::{partition, stats};
 use crate::{
     Result,
-    delta::{
-        Snapshot,
+    columnar::{
+        self,
         expression::{Bounds, ColumnPath, Comparison, Expression},
-        log::actions::Add,
+        floats::with_normal_floats,
+        holds, true_where,
     },
+    delta::{Snapshot, log::actions::Add},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -67,7 +69,7 @@ pub fn in_partitions(snapshot: &Snapshot, files: &[Arc<Add>], condition: &dyn Ex
         true => partition::values(field, mapping, files.iter().map(|file| &file.partition_values)),
         false => Ok(new_null_array(&field.data_type.arrow(), files.len())),
     });
-    let one_row_a_file = super::batch(snapshot.schema.arrow(), columns.collect::<Result<_>>()?, files.len())?;
+    let one_row_a_file = columnar::batch(snapshot.schema.arrow(), columns.collect::<Result<_>>()?, files.len())?;
     for part in parts {
         keep = &keep & holds(part.as_ref(), &one_row_a_file)?.values();
     }

@@ -12,13 +12,13 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::floats::with_normal_floats;
 use crate::{
     Error, Result,
-    delta::metadata::{
-        Metadata, properties,
+    columnar::{
+        floats::with_normal_floats,
         schema::{Field, Schema, Type, same_name},
     },
+    delta::metadata::{Metadata, properties},
     words,
 };
 

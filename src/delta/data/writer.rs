@@ -8,17 +8,18 @@ use arrow::{
     datatypes::{DataType, Schema as ArrowSchema},
 };
 
-use super::{change_data, parquet_file, partition, physical, stats};
+use super::{change_data, partition, stats};
 use crate::{
     Error, Result,
-    delta::{
-        Env,
-        log::actions::{Add, ChangeFile, PartitionValues, to_uri},
-        metadata::{
-            Metadata,
-            schema::{Schema, Type},
-        },
+    columnar::{
+        parquet_file, physical,
+        schema::{Schema, Type},
     },
+    delta::{
+        log::actions::{Add, ChangeFile, PartitionValues, to_uri},
+        metadata::Metadata,
+    },
+    env::Env,
     storage::{File, path},
 };
 

@@ -12,9 +12,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, value::RawValue};
 
+pub use crate::columnar::schema::or_default;
 use crate::{
     Error, Result,
     delta::{
@@ -22,7 +23,7 @@ use crate::{
         metadata::{Metadata, protocol::Protocol},
     },
     storage::{Store, path},
-    words::Millis,
+    time::Millis,
 };
 
 pub type PartitionValues = IndexMap<String, Option<String>>;
@@ -199,11 +200,6 @@ impl Add {
 pub fn total_rows<'a>(files: impl IntoIterator<Item = &'a Arc<Add>>) -> Option<u64> {
     let total = files.into_iter().try_fold(0i64, |total, file| total.checked_add_unsigned(file.rows()?));
     total.map(i64::unsigned_abs)
-}
-
-/// Other writers put `null` where the protocol asks for an empty map or list.
-pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
-    Ok(Option::deserialize(from)?.unwrap_or_default())
 }
 
 /// Where an action's `path` points.

@@ -15,9 +15,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::data::parquet_file::{self, ParquetFile},
+    columnar::parquet_file::{self, ParquetFile},
     storage::{File, Store, path},
-    words::Millis,
+    time::Millis,
 };
 
 pub const ENDING: &str = "checkpoint.parquet";

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::listing::{Kind, Listing, classify};
 use crate::{
     storage::{Cause, Store, path},
-    words::{DAY, Millis},
+    time::{DAY, Millis},
 };
 
 /// Who a deleted log file is put down to.

@@ -7,7 +7,7 @@ use imbl::OrdMap;
 use crate::{
     Error, Result,
     storage::{Store, path},
-    words::Millis,
+    time::Millis,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,12 +11,13 @@ use super::{
 };
 use crate::{
     Error, Result,
+    columnar::schema::Schema,
     delta::{
         data::deletion_vector::DeletionVector,
-        metadata::{Metadata, protocol::Protocol, schema::Schema},
+        metadata::{Metadata, protocol::Protocol},
     },
     storage::Store,
-    words::Millis,
+    time::Millis,
 };
 
 /// A file's identity in the log. The same path with another deletion vector is another logical file.

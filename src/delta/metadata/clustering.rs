@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Metadata,
-    schema::{Schema, Type},
-};
+use super::Metadata;
 use crate::{
     Error, Result,
+    columnar::schema::{Schema, Type},
     delta::{Snapshot, data::stats, log::actions::Domain},
 };
 

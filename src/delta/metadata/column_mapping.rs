@@ -1,36 +1,15 @@
 //! Column mapping. Files hold each column under a physical name that never changes, so a column can be renamed or
 //! dropped by a change to the schema alone. A dropped column's values stay in the files.
 
-use super::{
-    Metadata, properties,
-    schema::{Field, Schema},
+use super::{Metadata, properties};
+pub use crate::columnar::physical::ColumnMapping;
+use crate::{
+    columnar::schema::{
+        Schema,
+        key::{MAPPING_ID, PHYSICAL_NAME},
+    },
+    storage::Ids,
 };
-use crate::storage::Ids;
-
-const ID: &str = "delta.columnMapping.id";
-const PHYSICAL_NAME: &str = "delta.columnMapping.physicalName";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ColumnMapping {
-    None,
-    Name,
-    Id,
-}
-
-impl ColumnMapping {
-    pub fn is_on(self) -> bool {
-        self != Self::None
-    }
-
-    /// What a field is called in data files, statistics and partition values.
-    pub fn physical_name(self, field: &Field) -> &str {
-        field.text(PHYSICAL_NAME).filter(|_| self.is_on()).unwrap_or(&field.name)
-    }
-
-    pub fn id(self, field: &Field) -> Option<i64> {
-        field.metadata.get(ID).filter(|_| self.is_on())?.as_i64()
-    }
-}
 
 impl Metadata {
     pub fn column_mapping(&self) -> ColumnMapping {
@@ -47,10 +26,10 @@ pub fn assign(metadata: &mut Metadata, schema: &mut Schema, ids: &mut Ids, keep_
     let in_schema = schema.all_fields().into_iter().filter_map(|field| ColumnMapping::Name.id(field)).max();
     let mut last_id = metadata.number(properties::MAX_COLUMN_ID).max(in_schema).unwrap_or(0);
     schema.for_each_field(&mut |field| {
-        if !field.metadata.contains_key(ID) {
+        if !field.metadata.contains_key(MAPPING_ID) {
             last_id = last_id.saturating_add(1);
             let name = if keep_names { field.name.clone() } else { format!("col-{}", ids.uuid()) };
-            field.metadata.insert(ID.to_owned(), last_id.into());
+            field.metadata.insert(MAPPING_ID.to_owned(), last_id.into());
             field.metadata.insert(PHYSICAL_NAME.to_owned(), name.into());
         }
     });
@@ -58,5 +37,5 @@ pub fn assign(metadata: &mut Metadata, schema: &mut Schema, ids: &mut Ids, keep_
 }
 
 pub fn strip(schema: &mut Schema) {
-    schema.for_each_field(&mut |field| field.metadata.retain(|key, _| key != ID && key != PHYSICAL_NAME));
+    schema.for_each_field(&mut |field| field.metadata.retain(|key, _| key != MAPPING_ID && key != PHYSICAL_NAME));
 }

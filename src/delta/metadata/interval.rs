@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result,
-    words::{DAY, HOUR, MINUTE, Millis, SECOND, WEEK},
+    time::{DAY, HOUR, MINUTE, Millis, SECOND, WEEK},
 };
 
 const EXAMPLE: &str = "Write a number and a unit from seconds to weeks, such as 'interval 30 days'.";

@@ -5,15 +5,17 @@ pub mod column_mapping;
 pub mod interval;
 pub mod properties;
 pub mod protocol;
-pub mod schema;
 pub mod update;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use self::schema::Schema;
-use super::log::actions::or_default;
-use crate::{Error, Result, words::Millis};
+pub use crate::columnar::schema;
+use crate::{
+    Error, Result,
+    columnar::schema::{Schema, or_default},
+    time::Millis,
+};
 
 pub type Properties = IndexMap<String, String>;
 

@@ -1,10 +1,12 @@
 //! Table properties: which `delta.` keys exist, what each accepts, and their defaults.
 
 use super::{Metadata, Properties, interval};
+pub use crate::env::parse_boolean;
 use crate::{
     Error, Result,
-    delta::Env,
-    words::{self, DAY, Millis, WEEK},
+    env::Env,
+    time::{DAY, Millis, WEEK},
+    words,
 };
 
 pub const FILE_RETENTION: &str = "delta.deletedFileRetentionDuration";
@@ -201,10 +203,6 @@ fn unknown(key: &str) -> Error {
         Some(known) => error.help(format!("Did you mean {known}?")),
         None => error.help("Keys that start with `delta.` are reserved. Give one of your own another prefix."),
     }
-}
-
-pub fn parse_boolean(text: &str) -> Option<bool> {
-    text.trim().to_ascii_lowercase().parse().ok()
 }
 
 impl Metadata {

@@ -7,11 +7,15 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Metadata, properties,
-    schema::{Schema, key},
+use super::{Metadata, properties};
+use crate::{
+    Error, Result,
+    columnar::{
+        schema::{Schema, key},
+        types,
+    },
+    words,
 };
-use crate::{Error, Result, delta::types, words};
 
 const LISTING_READER: u32 = 3;
 const LISTING_WRITER: u32 = 7;

@@ -3,18 +3,21 @@
 use arrow::datatypes::DataType;
 
 use super::{
-    Metadata,
-    column_mapping::{self, ColumnMapping},
+    Metadata, column_mapping,
     properties::{FEATURE_PREFIX, MIN_READER, MIN_WRITER},
     protocol::{self, Protocol},
-    schema::{Field, Schema, Type, key, same_name},
 };
 use crate::{
     Error, Result,
+    columnar::{
+        physical::ColumnMapping,
+        schema::{Field, Schema, Type, key, same_name},
+    },
     delta::{
-        Env, Snapshot,
+        Snapshot,
         data::{change_data, stats},
     },
+    env::Env,
     words,
 };
 

@@ -5,18 +5,21 @@ use serde_json::{Value, json};
 use super::Condition;
 use crate::{
     Error, Result,
+    columnar::{
+        holds,
+        schema::{Field, Schema, same_name},
+    },
     delta::{
-        Env,
-        data::{holds, scan, stats},
+        data::{scan, stats},
         log::actions::Action,
         metadata::{
             Metadata, clustering,
             properties::{self, CONSTRAINT_PREFIX, FEATURE_PREFIX},
             protocol,
-            schema::{Field, Schema, same_name},
         },
         transaction::{Manner, Operation, Proposal, Transaction},
     },
+    env::Env,
     words,
 };
 

@@ -15,8 +15,12 @@ use roaring::RoaringTreemap;
 
 use crate::{
     Error, Result,
+    columnar::{
+        schema::{Field, Schema, Type},
+        types,
+    },
     delta::{
-        Env, Snapshot, Table,
+        Snapshot, Table,
         data::{
             change_data::{self, COLUMNS, ChangeType, append, label},
             deletion_vector::DeletionVector,
@@ -26,12 +30,9 @@ use crate::{
             self,
             actions::{self, Action, PartitionValues},
         },
-        metadata::{
-            properties::CHANGE_FEED,
-            schema::{Field, Schema, Type},
-        },
-        types,
+        metadata::properties::CHANGE_FEED,
     },
+    env::Env,
     storage::Store,
 };
 

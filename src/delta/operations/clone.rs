@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::{
     Error, Result,
     delta::{
-        Env, Snapshot,
+        Snapshot,
         data::{deletion_vector::DeletionVector, partition, scan},
         log::{
             actions::{Action, Add, to_uri},
@@ -19,6 +19,7 @@ use crate::{
         },
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
+    env::Env,
     storage::{File, path},
 };
 

@@ -1,20 +1,20 @@
 //! CONVERT TO DELTA. A folder of Parquet files becomes a table by gaining a log; no file is rewritten.
 
+use super::create::{self, NewTable};
 use crate::{
     Error, Result,
+    columnar::{
+        parquet_file::ParquetFile,
+        schema::{Field, Schema, same_name},
+    },
     delta::{
-        Env,
-        data::{parquet_file::ParquetFile, partition, scan, stats},
+        data::{partition, scan, stats},
         log::actions::{Action, Add, PartitionValues, to_uri},
-        metadata::{
-            Metadata,
-            schema::{Field, Schema, same_name},
-            update,
-        },
-        operations::create::{self, NewTable},
+        metadata::{Metadata, update},
         transaction::{Manner, Operation, Proposal, Transaction},
     },
-    storage::{Store, path},
+    env::Env,
+    storage::{Store, path, reading},
     words,
 };
 
@@ -32,7 +32,7 @@ pub fn plain_files(store: &Store, place: &str) -> Vec<(String, PartitionValues)>
 /// Every column that any of the files has.
 pub fn schema_of<'a>(store: &Store, files: impl IntoIterator<Item = &'a String>) -> Result<Schema> {
     files.into_iter().try_fold(Schema::default(), |schema, path| {
-        let file = ParquetFile::open(path, scan::content(store, path)?)?;
+        let file = ParquetFile::open(path, reading::content(store, path)?)?;
         Ok(update::merge_schemas(&schema, &Schema::from_arrow(file.schema().fields())?))
     })
 }

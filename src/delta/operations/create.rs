@@ -5,18 +5,17 @@ use serde_json::json;
 
 use crate::{
     Error, Result,
+    columnar::schema::Schema,
     delta::{
-        Env,
         log::actions::{Action, Domain},
         metadata::{
             Metadata, Properties, clustering,
             properties::{self, FEATURE_PREFIX},
-            protocol,
-            schema::Schema,
-            update,
+            protocol, update,
         },
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
+    env::Env,
 };
 
 #[derive(Clone, Debug, Default)]

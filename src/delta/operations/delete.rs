@@ -7,11 +7,11 @@ use super::{
 use crate::{
     Result,
     delta::{
-        Env,
         data::{change_data::ChangeType, skipping},
         log::actions::total_rows,
         transaction::{Manner, Operation, Proposal, Transaction},
     },
+    env::Env,
 };
 
 pub fn delete(env: &mut Env, transaction: &mut Transaction, condition: Option<&Condition>) -> Result<Proposal> {

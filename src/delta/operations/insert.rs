@@ -7,12 +7,13 @@ use arrow::array::RecordBatch;
 use super::{Condition, delete, rewrite};
 use crate::{
     Error, Result,
+    columnar::constraints,
     delta::{
-        Env,
-        data::{change_data::ChangeType, constraints, partition},
+        data::{change_data::ChangeType, partition},
         log::actions::Add,
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
+    env::Env,
 };
 
 pub enum Mode {

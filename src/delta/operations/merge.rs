@@ -21,12 +21,12 @@ use super::{
 };
 use crate::{
     Error, Result,
+    columnar::{self, expression::ExpressionRef, holds},
     delta::{
-        Env,
-        data::{self, change_data::ChangeType, holds, scan},
-        expression::ExpressionRef,
+        data::{change_data::ChangeType, scan},
         transaction::{Manner, Operation, Proposal, Transaction},
     },
+    env::Env,
 };
 
 pub struct Clause {
@@ -170,7 +170,7 @@ fn pick(rows: &RecordBatch, numbers: &[u32]) -> Result<RecordBatch> {
 
 fn side_by_side(left: &RecordBatch, right: &RecordBatch) -> Result<RecordBatch> {
     let fields: Vec<_> = left.schema_ref().fields().iter().chain(right.schema_ref().fields()).cloned().collect();
-    data::batch(Arc::new(Schema::new(fields)), [left.columns(), right.columns()].concat(), left.num_rows())
+    columnar::batch(Arc::new(Schema::new(fields)), [left.columns(), right.columns()].concat(), left.num_rows())
 }
 
 fn describe(merge: &Merge, tally: &Tally, [matched, unmatched, inserted]: [&Fates; 3]) -> Operation {

@@ -19,8 +19,10 @@ pub mod vacuum;
 
 use arrow::array::RecordBatch;
 
-use super::expression::{Expression, ExpressionRef};
-use crate::Result;
+use crate::{
+    Result,
+    columnar::expression::{Expression, ExpressionRef},
+};
 
 /// A condition, with its text for the history.
 #[derive(Clone)]

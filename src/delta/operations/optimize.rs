@@ -22,12 +22,13 @@ use super::{
 use crate::{
     Error, Result,
     delta::{
-        Env, Snapshot,
+        Snapshot,
         data::{partition, scan, skipping, stats, writer},
         log::actions::{Action, Add, PartitionValues, total_rows},
         metadata::protocol::CLUSTERING,
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
+    env::Env,
     storage::File,
 };
 

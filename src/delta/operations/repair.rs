@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::delta::{
-    Env, Snapshot,
-    log::actions::Add,
-    transaction::{Manner, Operation, Proposal, Transaction},
+use crate::{
+    delta::{
+        Snapshot,
+        log::actions::Add,
+        transaction::{Manner, Operation, Proposal, Transaction},
+    },
+    env::Env,
 };
 
 /// The live files whose data or deletion vector is not in storage.

@@ -6,14 +6,17 @@ use std::sync::Arc;
 use crate::{
     Error, Result,
     delta::{
-        Env, Snapshot, Table,
+        Snapshot, Table,
         data::scan,
         log::actions::{Action, Add},
         metadata::{properties, update::Definition},
         time_travel::{self, Miss},
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
-    words::{self, Millis},
+    env::Env,
+    storage::reading,
+    time::{Millis, SECOND},
+    words,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -56,8 +59,7 @@ pub fn restore(env: &mut Env, table: &Table, target: Target) -> Result<Option<Pr
     let operation = match target {
         Target::Version(_) => Operation::new("RESTORE").with("version", version).with("timestamp", None::<String>),
         Target::Timestamp(at) => {
-            let spelled =
-                if at % words::SECOND == 0 { format!("{}.0", words::timestamp(at)) } else { words::timestamp(at) };
+            let spelled = if at % SECOND == 0 { format!("{}.0", words::timestamp(at)) } else { words::timestamp(at) };
             Operation::new("RESTORE").with("version", None::<String>).with("timestamp", spelled)
         }
     };
@@ -106,7 +108,7 @@ fn check_stored(env: &mut Env, wanted: &Snapshot, files: &[Arc<Add>]) -> Result<
     if absent.is_empty() {
         return Ok(());
     }
-    let needs = format!("{} needs {}", wanted.version, scan::describe_missing(&env.store, &absent));
+    let needs = format!("{} needs {}", wanted.version, reading::describe_missing(&env.store, &absent));
     if env.options.ignore_missing_files {
         env.note(format!(
             "Version {needs} They were restored in name only: reads fail once ignoreMissingFiles is off."

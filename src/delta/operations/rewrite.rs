@@ -18,17 +18,18 @@ use roaring::RoaringTreemap;
 use super::Condition;
 use crate::{
     Result,
+    columnar::holds,
     delta::{
-        Env,
         data::{
             change_data::{self, ChangeType},
-            deletion_vector, holds,
+            deletion_vector,
             scan::{self, FileRows},
             stats,
         },
         log::actions::{Action, Add},
         transaction::{Transaction, total_size},
     },
+    env::Env,
 };
 
 /// A file, and which of its rows are deleted or replaced.

@@ -9,10 +9,10 @@ use super::{
 use crate::{
     Result,
     delta::{
-        Env,
         data::{change_data::ChangeType, skipping},
         transaction::{Manner, Operation, Proposal, Transaction},
     },
+    env::Env,
 };
 
 pub fn update(

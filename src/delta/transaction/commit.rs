@@ -7,9 +7,9 @@ use serde_json::{Map, Value};
 use super::{Manner, Proposal, conflicts};
 use crate::{
     Error, Result,
+    columnar::expression::Expression,
     delta::{
-        Env, Table,
-        expression::Expression,
+        Table,
         log::{
             self,
             actions::{self, Action, CommitInfo},
@@ -20,8 +20,9 @@ use crate::{
             properties::{ENABLEMENT_TIMESTAMP, ENABLEMENT_VERSION},
         },
     },
+    env::Env,
     storage::File,
-    words::Millis,
+    time::Millis,
 };
 
 /// About what an `add` with statistics takes, for sizing stand-ins.

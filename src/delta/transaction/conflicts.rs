@@ -6,10 +6,10 @@ use std::{collections::BTreeSet, sync::Arc};
 use super::{Manner, Proposal};
 use crate::{
     Error, Result,
+    columnar::expression::Expression,
     delta::{
         Snapshot, Table,
         data::{partition, skipping},
-        expression::Expression,
         log::{
             self,
             actions::{self, Action, Add},

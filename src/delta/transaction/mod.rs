@@ -20,22 +20,27 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    Env, Snapshot, Table,
+    Snapshot, Table,
     data::{
-        constraints::{self, Check},
         skipping::{self, Selection},
         writer::Writer,
     },
-    expression::Expression,
     log::actions::{Action, Add},
     metadata::{
         Metadata, clustering, properties,
         protocol::{self, Protocol},
-        schema::Schema,
         update::{self, Definition},
     },
 };
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    columnar::{
+        constraints::{self, Check},
+        expression::Expression,
+        schema::Schema,
+    },
+    env::Env,
+};
 
 /// What the history will say of a commit.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,8 @@
 use crate::{
     Error, Result,
     lab::work::Work,
-    words::{self, DAY, HOUR, MINUTE, Millis, SECOND, WEEK},
+    time::{DAY, HOUR, MINUTE, Millis, SECOND, WEEK},
+    words,
 };
 
 /// 9000-01-01, which leaves room to add any sensible retention.

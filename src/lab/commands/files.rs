@@ -8,10 +8,9 @@ use serde_json::json;
 use super::usage;
 use crate::{
     Error, Result,
-    delta::data::scan,
     lab::{Lab, rows, sources::listing::nothing_at, work::Work},
-    storage::{Cause, File, Store, path},
-    words::Millis,
+    storage::{Cause, File, Store, path, reading},
+    time::Millis,
 };
 
 const USAGE: &str = "%fs ls [-r] PATH, %fs head PATH, %fs put PATH \"text\", %fs cp [-r] FROM TO, %fs mv [-r] FROM TO or %fs rm [-r] PATH.";
@@ -82,8 +81,11 @@ fn list(store: &Store, place: &str, recursive: bool) -> Result<RecordBatch> {
             None => drop(entries.insert(file_path.to_string(), (file.size, file.modified))),
         }
     }
-    let columns =
-        [("path", DataType::Utf8), ("size", DataType::Int64), ("modificationTime", crate::delta::types::timestamp())];
+    let columns = [
+        ("path", DataType::Utf8),
+        ("size", DataType::Int64),
+        ("modificationTime", crate::columnar::types::timestamp()),
+    ];
     rows::build(
         &columns,
         entries.into_iter().map(|(path, (size, modified))| json!([path, size, rows::instant(modified)])),
@@ -138,7 +140,7 @@ fn head(store: &Store, place: &str) -> Result<RecordBatch> {
         );
     }
     store.get(place).ok_or_else(|| nothing_at(store, place))?;
-    let bytes = scan::content(store, place)?;
+    let bytes = reading::content(store, place)?;
     rows::texts(&["text"], [json!([String::from_utf8_lossy(bytes.get(..HEAD_BYTES).unwrap_or(&bytes))])])
 }
 

@@ -9,8 +9,9 @@ use crate::{
     Error, Result,
     lab::Lab,
     storage::path,
+    time::{Millis, SECOND},
     view::NamedFile,
-    words::{self, Millis, SECOND},
+    words,
 };
 
 /// The extra field that holds a time in UTC. A zip's own field has no zone, and only even seconds.

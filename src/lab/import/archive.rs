@@ -7,8 +7,8 @@ use zip::{DateTime, ZipArchive};
 
 use crate::{
     Error, Result,
+    time::Millis,
     upload::{self, Item, Layout, MOST_BYTES, Shape},
-    words::Millis,
 };
 
 pub fn unpack(zip: &Item) -> Result<(Layout, Vec<Item>)> {

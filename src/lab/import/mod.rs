@@ -14,9 +14,9 @@ use crate::{
     Error, Result,
     delta::{Table, log},
     storage::File,
+    time::SECOND,
     upload::{self, Item, Shape},
     view::{Arrival, Origin},
-    words::SECOND,
 };
 
 type Files = Vec<(String, File)>;

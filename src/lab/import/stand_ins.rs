@@ -15,8 +15,8 @@ use crate::{
         operations::vacuum,
     },
     storage::{Cause, File, Store, path},
+    time::Millis,
     view::Origin,
-    words::Millis,
 };
 
 pub struct Named {

@@ -9,9 +9,10 @@ use crate::{
         catalog::{Entry, Location, TableEntry},
     },
     storage::{File, path},
+    time::SECOND,
     upload::{Item, Layout},
     view::{Arrival, Origin},
-    words::{self, SECOND},
+    words,
 };
 
 const FOLDER: &str = "/imports";

@@ -11,7 +11,7 @@ use crate::{
         listing::{Kind, classify},
     },
     storage::{File, path},
-    words::Millis,
+    time::Millis,
 };
 
 /// A commit that states no time takes that of the one before, or failing that of the first that does.

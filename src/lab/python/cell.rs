@@ -14,8 +14,9 @@ use crate::{
         commands::clock,
         work::{Trace, Work},
     },
+    time::{Millis, SECOND},
     view::CellOutput,
-    words::{self, Millis, SECOND},
+    words,
 };
 
 const MOST_PRINTED: usize = 200_000;

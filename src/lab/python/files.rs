@@ -10,7 +10,7 @@ use crate::{
     Error, Result,
     lab::{Lab, commands::files::check_free_for_file},
     storage::{Cause, File, Store, path},
-    words::Millis,
+    time::Millis,
 };
 
 #[derive(Deserialize)]

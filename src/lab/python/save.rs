@@ -7,9 +7,10 @@ use serde::Deserialize;
 
 use crate::{
     Error, Result,
+    columnar::schema::Schema,
     delta::{
         Table,
-        metadata::{Metadata, Properties, schema::Schema, update},
+        metadata::{Metadata, Properties, update},
         operations::{
             Condition,
             create::{self, NewTable},

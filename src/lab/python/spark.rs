@@ -15,13 +15,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::{
-        metadata::{
-            properties,
-            schema::{Field, Schema, Type},
-        },
-        transaction::Operation,
-    },
+    columnar::schema::{Field, Schema, Type},
+    delta::{metadata::properties, transaction::Operation},
     lab::{
         catalog::{Location, ParquetLayout},
         commands::files::check_free_for_file,

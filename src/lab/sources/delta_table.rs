@@ -10,15 +10,15 @@ use arrow::{
 use super::Reader;
 use crate::{
     Error, Result,
+    columnar::{self, expression::ExpressionRef, types},
     delta::{
-        Env, Snapshot,
-        data::{self, scan, skipping},
-        expression::ExpressionRef,
-        types,
+        Snapshot,
+        data::{scan, skipping},
     },
+    env::Env,
     lab::{rows, work::SharedTrace},
     sql::catalog::Source,
-    storage::{Store, path},
+    storage::{Store, path, reading},
     words,
 };
 
@@ -54,7 +54,7 @@ impl Source for DeltaSource {
             self.trace.note(format!(
                 "A plain count(*) is answered from the log, and opens no file. It proves nothing here: this version \
                  needs {}",
-                scan::describe_missing(&self.env.store, &absent)
+                reading::describe_missing(&self.env.store, &absent)
             ));
         }
         self.trace.record_scan(&self.name, &self.snapshot, &skipping::Selection { needed: Vec::new(), skipped: files });
@@ -121,5 +121,5 @@ pub fn with_file_metadata(
     let (mut fields, mut values) = (rows.schema_ref().fields().to_vec(), rows.columns().to_vec());
     fields.insert(place, field("_metadata", &metadata));
     values.insert(place, metadata);
-    data::batch(Arc::new(Schema::new(fields)), values, count)
+    columnar::batch(Arc::new(Schema::new(fields)), values, count)
 }

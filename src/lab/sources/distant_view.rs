@@ -10,7 +10,7 @@ use arrow::{
 use super::Reader;
 use crate::{
     Error, Result,
-    delta::{data, expression::ExpressionRef},
+    columnar::{self, expression::ExpressionRef},
     lab::catalog::View,
     sql::{
         self,
@@ -58,6 +58,6 @@ impl Source for DistantView {
 
     fn scan(&self, columns: &[usize], _: Option<ExpressionRef>, _: Option<usize>) -> Result<Vec<RecordBatch>> {
         let rows = self.reader.session().query(&self.query).map_err(|error| Error { span: None, ..error })?;
-        Ok(vec![data::batch(self.schema.clone(), rows.columns().to_vec(), rows.num_rows())?.project(columns)?])
+        Ok(vec![columnar::batch(self.schema.clone(), rows.columns().to_vec(), rows.num_rows())?.project(columns)?])
     }
 }

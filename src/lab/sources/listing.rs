@@ -4,8 +4,8 @@ use regex::Regex;
 
 use crate::{
     Error, Result,
-    delta::{data::scan, log::actions::PartitionValues, operations::convert},
-    storage::{Store, path},
+    delta::{log::actions::PartitionValues, operations::convert},
+    storage::{Store, path, reading},
     view::ScanReport,
     words,
 };
@@ -34,7 +34,7 @@ pub fn list(store: &Store, place: &str) -> Result<Listing> {
 
 pub fn nothing_at(store: &Store, place: &str) -> Error {
     let help = match store.deletion(place) {
-        Some(deletion) => format!("It was deleted by {}.", scan::describe_cause(&deletion.cause)),
+        Some(deletion) => format!("It was deleted by {}.", reading::describe_cause(&deletion.cause)),
         None => "%fs ls -r / lists all that is stored.".to_owned(),
     };
     Error::new("PATH_NOT_FOUND", format!("Nothing is stored at {place}.")).help(help)

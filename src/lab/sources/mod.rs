@@ -22,7 +22,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::{Snapshot, Table, operations::change_feed, time_travel::Miss, types},
+    columnar::types,
+    delta::{Snapshot, Table, operations::change_feed, time_travel::Miss},
     sql::{
         self, Session,
         catalog::{Catalog, Moment, Relation, Source},

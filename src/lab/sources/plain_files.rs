@@ -15,14 +15,14 @@ use super::{
 };
 use crate::{
     Error, Result,
+    columnar::{
+        expression::ExpressionRef,
+        schema::{Field, Schema, Type},
+    },
     delta::{
         data::scan,
-        expression::ExpressionRef,
         log::{self, actions::PartitionValues},
-        metadata::{
-            Metadata,
-            schema::{Field, Schema, Type},
-        },
+        metadata::Metadata,
         operations::convert,
     },
     lab::{catalog::ParquetLayout, work::SharedTrace},

@@ -7,11 +7,9 @@ use arrow::datatypes::DataType;
 use super::{Prepared, definition, row_plan};
 use crate::{
     Error, Result,
+    columnar::schema::{Field, key},
     delta::{
-        metadata::{
-            properties::TYPE_WIDENING,
-            schema::{Field, key},
-        },
+        metadata::properties::TYPE_WIDENING,
         operations::{
             Condition,
             alter::{Draft, Place},
@@ -190,7 +188,7 @@ fn change_field(mut field: Field, change: &ColumnChange, widens: bool) -> Result
     Ok((field, None))
 }
 
-fn constraint(session: &Session, check: &Expr, schema: &crate::delta::metadata::schema::Schema) -> Result<Condition> {
+fn constraint(session: &Session, check: &Expr, schema: &crate::columnar::schema::Schema) -> Result<Condition> {
     let (expression, data_type) =
         session.expression(check, &[sql::Input { qualifier: Vec::new(), schema: schema.arrow() }])?;
     let (class, fault) = match data_type {

@@ -7,12 +7,15 @@ use arrow::{array::RecordBatch, datatypes::DataType};
 use super::{create::Site, row_plan};
 use crate::{
     Error, Result,
+    columnar::{
+        self,
+        schema::{Field, Schema, Type, key},
+    },
     delta::{
-        Snapshot, data,
+        Snapshot,
         metadata::{
             column_mapping,
             properties::{FEATURE_PREFIX, MAX_COLUMN_ID, MIN_READER, MIN_WRITER},
-            schema::{Field, Schema, Type, key},
         },
         operations::create::NewTable,
     },
@@ -71,7 +74,7 @@ pub fn describe_new(reader: &Reader, statement: &CreateTable, site: &Site) -> Re
         Content::Query(query) => {
             let rows = reader.session().query(query)?;
             new.schema = Schema::from_arrow(rows.schema_ref().fields())?;
-            let rows = data::batch(new.schema.arrow(), rows.columns().to_vec(), rows.num_rows())?;
+            let rows = columnar::batch(new.schema.arrow(), rows.columns().to_vec(), rows.num_rows())?;
             Ok((new, Some(rows)))
         }
         Content::Like(source) => {

@@ -8,11 +8,13 @@ use serde_json::{Value, json};
 
 use crate::{
     Error, Result,
+    columnar::{
+        schema::{Field, Schema, key},
+        types,
+    },
     delta::{
         Snapshot,
         log::actions::{self, CommitInfo},
-        metadata::schema::{Field, Schema, key},
-        types,
     },
     lab::{
         catalog::{Found, ParquetLayout},

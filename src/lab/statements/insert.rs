@@ -11,11 +11,9 @@ use super::{
 };
 use crate::{
     Error, Result,
+    columnar::schema::{Field, Schema, key, same_name},
     delta::{
-        metadata::{
-            schema::{Field, Schema, key, same_name},
-            update,
-        },
+        metadata::update,
         operations::{
             Condition,
             insert::{self, Mode},

@@ -12,11 +12,9 @@ use super::{
 };
 use crate::{
     Error, Result,
+    columnar::schema::{Schema, key},
     delta::{
-        metadata::{
-            schema::{Schema, key},
-            update,
-        },
+        metadata::update,
         operations::{
             Condition,
             merge::{self, Clause},

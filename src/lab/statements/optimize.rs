@@ -19,7 +19,7 @@ use crate::{
     },
     lab::{rows, work::Work},
     sql::statement::{Expr, Name},
-    words::Millis,
+    time::Millis,
 };
 
 impl Work {

@@ -12,12 +12,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::{
-        data::writer::Writer,
-        metadata::{Metadata, schema::Schema},
-        operations::convert,
-        transaction::Transaction,
-    },
+    columnar::schema::Schema,
+    delta::{data::writer::Writer, metadata::Metadata, operations::convert, transaction::Transaction},
     lab::{
         catalog::{Entry, Found, ParquetLayout, TableEntry},
         sources::plain_files,

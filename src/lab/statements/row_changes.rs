@@ -12,11 +12,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::{
-        expression::ExpressionRef,
-        metadata::schema::Schema,
-        operations::{RowMaker, delete, update},
-    },
+    columnar::{expression::ExpressionRef, schema::Schema},
+    delta::operations::{RowMaker, delete, update},
     lab::{rows, work::Work},
     sql::{
         Session,

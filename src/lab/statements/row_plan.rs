@@ -10,16 +10,14 @@ use arrow::{
 
 use crate::{
     Error, Result,
-    delta::{
-        data::{self, constraints::Check, physical},
+    columnar::{
+        self,
+        constraints::Check,
         expression::ExpressionRef,
-        metadata::{
-            column_mapping::ColumnMapping,
-            schema::{Field, Schema, Type, key, same_name},
-        },
-        operations::RowMaker,
-        transaction::Transaction,
+        physical::{self, ColumnMapping},
+        schema::{Field, Schema, Type, key, same_name},
     },
+    delta::{operations::RowMaker, transaction::Transaction},
     sql::{self, Input, Session, statement::Assignment},
     words,
 };
@@ -131,11 +129,11 @@ impl RowPlan {
                 &expression.evaluate(input)?,
             )?;
         }
-        let rows = data::batch(self.schema.arrow(), columns.clone(), count)?;
+        let rows = columnar::batch(self.schema.arrow(), columns.clone(), count)?;
         for (at, expression) in generated {
             columns[*at] = self.fit(&expression.evaluate(&rows)?, &self.schema.fields[*at])?;
         }
-        data::batch(rows.schema(), columns, count)
+        columnar::batch(rows.schema(), columns, count)
     }
 
     fn set_inside(&self, old: &ArrayRef, field: &Field, path: &[usize], values: &ArrayRef) -> Result<ArrayRef> {

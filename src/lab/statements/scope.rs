@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
-    delta::{
-        data::holds,
+    columnar::{
         expression::{Bounds, Expression, ExpressionRef},
-        metadata::schema::Schema,
-        operations::Condition,
+        holds,
+        schema::Schema,
     },
+    delta::operations::Condition,
     sql::{
         self, Input, Session,
         statement::{Expr, Name},

@@ -8,11 +8,8 @@ use serde_json::json;
 use super::describe::type_text;
 use crate::{
     Error, Result,
-    delta::{
-        Snapshot,
-        data::partition,
-        metadata::schema::{Field, key},
-    },
+    columnar::schema::{Field, key},
+    delta::{Snapshot, data::partition},
     lab::{
         catalog::{self, Entry, Found},
         rows,

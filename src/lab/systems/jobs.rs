@@ -11,11 +11,12 @@ use serde_json::json;
 
 use crate::{
     Error, Result,
-    delta::types,
+    columnar::types,
     job::{Command, Environment, FIELDS, Job, JobRun, Platform, TableOutcome, TableRun},
     lab::{Lab, Outcome, commands::usage, rows, work::Work},
+    time::Millis,
     view::{Dialect, JobView},
-    words::{self, Millis, count},
+    words::{self, count},
 };
 
 const MOST_JOBS: usize = 20;

@@ -7,7 +7,6 @@ use super::{capitalize, name_versions};
 use crate::{
     delta::{
         Snapshot, Table,
-        data::scan,
         ledger::FileRecord,
         log::{
             self,
@@ -16,9 +15,10 @@ use crate::{
         operations::vacuum::{self, Claims},
     },
     lab::Lab,
-    storage::path,
+    storage::{path, reading},
+    time::Millis,
     view::{FileKind, FileState, FileView},
-    words::{self, Millis},
+    words,
 };
 
 /// What is quick to know of a file. Sentences are written only for those on screen.
@@ -176,7 +176,7 @@ impl<'a> Folder<'a> {
             None => "this table's VACUUM leaves it alone".to_owned(),
         };
         let deleted = || match self.lab.env.store.deletion(&facts.path) {
-            Some(deletion) => format!("It was deleted by {}.", scan::describe_cause(&deletion.cause)),
+            Some(deletion) => format!("It was deleted by {}.", reading::describe_cause(&deletion.cause)),
             None => "It is not in storage.".to_owned(),
         };
         let written = words::moment(facts.modified);

@@ -9,8 +9,13 @@ use serde_json::{Value, json};
 use super::{Standing, files::Folder};
 use crate::{
     Error, Result,
-    delta::{Table, types},
-    lab::{Lab, rows, rows::instant},
+    columnar::types,
+    delta::Table,
+    lab::{
+        Lab,
+        rows::{self, instant},
+    },
+    time::HOUR,
     view::{FileKind, FileView},
 };
 
@@ -190,9 +195,8 @@ fn tables(lab: &Lab) -> Result<RecordBatch> {
     ];
     let rows = for_each_table(lab, |name, table| {
         let metadata = table.latest().ok().map(|latest| &latest.metadata);
-        let hours = metadata.map(|metadata| {
-            [metadata.file_retention(), metadata.log_retention()].map(|length| length / crate::words::HOUR)
-        });
+        let hours =
+            metadata.map(|metadata| [metadata.file_retention(), metadata.log_retention()].map(|length| length / HOUR));
         vec![json!([
             name,
             table.root,

@@ -12,13 +12,15 @@ use super::{
 };
 use crate::{
     Error, Result,
+    columnar::parquet_file::ParquetFile,
     delta::{
         Table,
-        data::{deletion_vector, parquet_file::ParquetFile, scan},
+        data::{deletion_vector, scan},
         log,
         metadata::properties::{DEFAULT_FILE_RETENTION, DEFAULT_LOG_RETENTION},
     },
     lab::{Lab, rows, systems::split_root},
+    storage::reading,
     view::{
         FileKind, FileState, Grid, Overview, Panel, PanelRequest, Slice, TableEntry, TableSummary, Totals,
         WaitingWriter, Window,
@@ -194,7 +196,7 @@ impl Lab {
 
     /// A file as it is stored: deleted rows, physical column names and all.
     fn content(&self, facts: &Facts) -> Result<RecordBatch> {
-        let bytes = scan::content(&self.env.store, &facts.path)?;
+        let bytes = reading::content(&self.env.store, &facts.path)?;
         if facts.kind == FileKind::DeletionVector {
             let bitmaps = deletion_vector::read_file(&bytes);
             let rows = (1..)

@@ -16,8 +16,9 @@ use crate::{
     },
     lab::Lab,
     storage::path,
+    time::{DAY, HOUR, MINUTE, Millis, SECOND},
     view::{FileKind, Origin, RetentionReport, Slice, Totals, VersionSpan, Window},
-    words::{self, Millis, count},
+    words::{self, count},
 };
 
 impl Lab {
@@ -122,7 +123,7 @@ impl Lab {
 
 /// One number and one unit, the only spelling that `deltalake` reads too.
 fn interval(length: Millis) -> String {
-    let units = [(words::DAY, "days"), (words::HOUR, "hours"), (words::MINUTE, "minutes"), (words::SECOND, "seconds")];
+    let units = [(DAY, "days"), (HOUR, "hours"), (MINUTE, "minutes"), (SECOND, "seconds")];
     let (unit, name) = units.into_iter().find(|(unit, _)| length % unit == 0).unwrap_or((1, "milliseconds"));
     format!("interval {} {name}", length / unit)
 }

@@ -5,7 +5,6 @@ use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 use crate::{
     delta::{
         Table,
-        data::scan,
         log::{
             self,
             listing::{Kind, classify},
@@ -13,9 +12,10 @@ use crate::{
         time_travel,
     },
     lab::Lab,
-    storage::path,
+    storage::{path, reading},
+    time::Millis,
     view::{VersionSpan, VersionView},
-    words::{self, Millis},
+    words,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -176,7 +176,7 @@ impl<'a> Standing<'a> {
                 let deletion = store.deletion(&log::commit_file(&self.table.root, version));
                 format!(
                     "Its commit was deleted by {}.",
-                    deletion.map_or("something".to_owned(), |deletion| scan::describe_cause(&deletion.cause))
+                    deletion.map_or("something".to_owned(), |deletion| reading::describe_cause(&deletion.cause))
                 )
             }
             Verdict::LogBroken => match (self.table.latest(), self.table.listing.segment(&self.table.root, version)) {
@@ -196,7 +196,7 @@ impl<'a> Standing<'a> {
                     .filter(|(_, span)| span.contains(version))
                     .map(|(path, _)| path.to_string())
                     .collect();
-                let causes = scan::describe_causes(store, &paths).map(|causes| format!(", deleted by {causes}"));
+                let causes = reading::describe_causes(store, &paths).map(|causes| format!(", deleted by {causes}"));
                 format!(
                     "It needs {} no longer in storage{}.",
                     words::count(paths.len(), "file"),

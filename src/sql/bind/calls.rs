@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types::{timestamp, timestamp_ntz},
+    columnar::types::{timestamp, timestamp_ntz},
     sql::{
         functions::{self, aggregates::Reduction, generators, random},
         limits,

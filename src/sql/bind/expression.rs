@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types::timestamp,
+    columnar::types::timestamp,
     sql::{
         catalog::Moment,
         functions,

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types::timestamp,
+    columnar::types::timestamp,
     sql::{
         catalog::{Moment, Relation, Source},
         functions::generators,

@@ -12,7 +12,7 @@ use sqlparser::ast;
 use super::{Attribute, Binder};
 use crate::{
     Error, Result,
-    delta::types::{array, map},
+    columnar::types::{array, map},
     sql::{
         functions::{self, wrong_type},
         run::{self, Kernel, Rows},

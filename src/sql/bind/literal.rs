@@ -7,7 +7,7 @@ use sqlparser::ast;
 use super::Binder;
 use crate::{
     Error, Result,
-    delta::types::{timestamp, timestamp_ntz},
+    columnar::types::{timestamp, timestamp_ntz},
     sql::{
         functions,
         syntax::tree,

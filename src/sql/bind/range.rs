@@ -9,7 +9,7 @@ use arrow::{
 
 use crate::{
     Error, Result,
-    delta::expression::ExpressionRef,
+    columnar::expression::ExpressionRef,
     sql::{catalog::Source, functions, limits, typed::Typed, values::Value},
 };
 

@@ -12,7 +12,7 @@ use sqlparser::ast;
 use super::{Attribute, Binder, Bound};
 use crate::{
     Error, Result,
-    delta::types::array,
+    columnar::types::array,
     sql::{
         functions,
         run::{self, Context, Kernel},

@@ -12,7 +12,7 @@ use sqlparser::ast;
 use super::{Binder, Clause, calls::remember, same_name, select::sort_key};
 use crate::{
     Error, Result,
-    delta::types::timestamp,
+    columnar::types::timestamp,
     sql::{
         functions::{self, aggregates},
         syntax::tree,

@@ -1,5 +1,6 @@
 //! Arithmetic on numbers, dates and intervals. Overflow and division by zero are errors, as in Spark's ANSI mode.
 
+use Operation::*;
 use arrow::datatypes::{DataType, i256};
 
 use super::{
@@ -10,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types::timestamp,
+    columnar::types::timestamp,
     sql::{
         run::Row,
         typed::Typed,
@@ -32,8 +33,6 @@ enum Operation {
     Remainder,
     PositiveRemainder,
 }
-
-use Operation::*;
 
 pub const FUNCTIONS: &[Function] = &[
     custom("+, try_add", &[Any, Any], |call| operate(call, Add)).shown(""),

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types::{array, timestamp},
+    columnar::types::{array, timestamp},
     sql::{
         limits,
         run::Row,

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types::{timestamp, timestamp_ntz},
+    columnar::types::{timestamp, timestamp_ntz},
     sql::{
         run::Row,
         typed::Typed,

@@ -6,7 +6,7 @@ use datafusion_common::ScalarValue;
 use super::{check_count, mismatch, names};
 use crate::{
     Error, Result,
-    delta::types::{array, timestamp},
+    columnar::types::{array, timestamp},
     sql::{
         limits,
         run::{Kernel, Row},
@@ -63,7 +63,7 @@ impl Kind {
             Self::Time => (matches!(from, DataType::Timestamp(..)), types::is_datetime(from), timestamp()),
             Self::Texts => (false, types::element_type(from).is_some_and(|element| !element.is_nested()), array(Utf8)),
             Self::Array => (types::element_type(from).is_some(), false, array(Null)),
-            Self::Map => (types::entry_types(from).is_some(), false, crate::delta::types::map(Utf8, Null)),
+            Self::Map => (types::entry_types(from).is_some(), false, crate::columnar::types::map(Utf8, Null)),
         };
         let is_readable = *from == Null || (*from == Utf8 && !to.is_nested());
         if is_kept { Some(from.clone()) } else { (converts || is_readable || *from == to).then_some(to) }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Result,
-    delta::types::array,
+    columnar::types::array,
     sql::{
         run::Kernel,
         typed::Typed,

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types::map,
+    columnar::types::map,
     sql::{limits, run::Row, values::Value},
 };
 

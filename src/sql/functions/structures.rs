@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types::{array, map},
+    columnar::types::{array, map},
     sql::{
         run::{Kernel, Row},
         typed::Typed,

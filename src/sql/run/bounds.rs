@@ -8,7 +8,7 @@ use datafusion_expr::{BinaryExpr, Expr, Operator};
 
 use super::Slot;
 use crate::{
-    delta::expression::{Bounds, ColumnPath, Comparison},
+    columnar::expression::{Bounds, ColumnPath, Comparison},
     sql::values::{Value, cast, types},
 };
 

@@ -12,7 +12,7 @@ use datafusion_expr::{Sort, SortExpr};
 use super::{Context, batch};
 use crate::{
     Result,
-    delta::data::floats::with_normal_floats,
+    columnar::floats::with_normal_floats,
     sql::{limits, values::size},
 };
 

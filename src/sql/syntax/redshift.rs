@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types,
+    columnar::types,
     redshift::vacuum::{DEFAULT_PERCENT, Mode, Request},
     sql::{
         statement::{ColumnDefinition, RedshiftStatement, RedshiftTable, Statement},

@@ -6,7 +6,7 @@ use sqlparser::{ast, tokenizer::Token};
 use super::{dialect::Spelling, reader::Reader, tree};
 use crate::{
     Error, Result,
-    delta::types,
+    columnar::types,
     sql::{
         statement::ColumnDefinition,
         values::types::{DAY_TIME, DAYS, YEAR_MONTH},

@@ -8,6 +8,5 @@ pub mod size;
 pub mod types;
 mod value;
 
+pub use crate::columnar::floats::normal_float;
 pub use value::Value;
-
-pub use crate::delta::data::floats::normal_float;

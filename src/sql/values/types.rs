@@ -2,7 +2,7 @@
 
 use arrow::datatypes::{DataType, Field, IntervalUnit, TimeUnit};
 
-use crate::delta::types;
+use crate::columnar::types;
 
 /// An interval of months.
 pub const YEAR_MONTH: DataType = DataType::Interval(IntervalUnit::YearMonth);

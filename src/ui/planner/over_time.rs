@@ -9,9 +9,10 @@ use super::{
 };
 use crate::{
     planner::Day,
+    time::DAY,
     ui::widgets::GridTable,
     view::{Column, Grid},
-    words::{self, DAY},
+    words,
 };
 
 const SUBJECTS: [Subject; 3] = [

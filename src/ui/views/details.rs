@@ -8,9 +8,10 @@ use super::{
 };
 use crate::{
     lesson::Tab,
+    time::{Millis, SECOND},
     ui::widgets::{Paging, reveal},
     view::{FileView, Panel, PanelRequest, VersionView, Window},
-    words::{self, Millis, SECOND},
+    words,
 };
 
 #[component]

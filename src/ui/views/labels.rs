@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use crate::{
+    time::Millis,
     view::{FileKind, FileState, FileView, VersionView},
-    words::{self, Millis},
+    words,
 };
 
 pub fn state(file: &FileView) -> &'static str {

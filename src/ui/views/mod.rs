@@ -32,8 +32,8 @@ use crate::{
     Result,
     lesson::Tab,
     messages::{Answer, Request},
+    time::Millis,
     view::{Overview, Panel, PanelRequest, System, TableEntry, TableSummary},
-    words::Millis,
 };
 
 /// The table on show, as the views reach it.

@@ -6,12 +6,13 @@ use leptos::prelude::*;
 
 use super::{Table, failure, labels};
 use crate::{
+    time::{HOUR, MINUTE, Millis, SECOND},
     ui::{
         planner::PlanThisTable,
         widgets::{Pager, Paging, Sql},
     },
     view::{Panel, PanelRequest, RetentionReport},
-    words::{self, HOUR, MINUTE, Millis, SECOND},
+    words,
 };
 
 const FILES_A_PAGE: usize = 10;

@@ -12,9 +12,10 @@ use leptos::prelude::*;
 
 use super::{Table, failure, labels};
 use crate::{
+    time::Millis,
     ui::widgets::{Pager, Paging},
     view::{FileState, FileView, Panel, PanelRequest, VersionView},
-    words::{self, Millis},
+    words,
 };
 
 const VERSIONS_A_PAGE: usize = 8;

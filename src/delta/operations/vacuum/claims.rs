@@ -5,7 +5,7 @@ use std::{cmp::Ordering, sync::Arc};
 
 use crate::{
     delta::{Snapshot, data::deletion_vector::DeletionVector},
-    words::Millis,
+    time::Millis,
 };
 
 pub struct Claims {

@@ -8,15 +8,16 @@ use serde_json::{Value, json};
 use crate::{
     Error, Result,
     delta::{
-        Env, Table,
+        Table,
         log::{
             self,
             actions::{self, Action},
         },
         time_travel::Miss,
     },
+    env::Env,
     storage::{File, path},
-    words::Millis,
+    time::Millis,
 };
 
 const PROGRESS_FILE: &str = "_last_vacuum_info";

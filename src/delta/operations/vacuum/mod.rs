@@ -20,12 +20,14 @@ pub use self::{claims::Claims, tombstones::plan_by_tombstones};
 use crate::{
     Error, Result,
     delta::{
-        Env, Snapshot, Table, log,
+        Snapshot, Table, log,
         metadata::{Metadata, properties::FILE_RETENTION},
         transaction::{Manner, Operation, Transaction},
     },
+    env::Env,
     storage::{Cause, path},
-    words::{self, HOUR, Millis},
+    time::{HOUR, Millis},
+    words,
 };
 
 pub const CAUSE: &str = "VACUUM";

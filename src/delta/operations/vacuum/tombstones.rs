@@ -6,8 +6,10 @@ use std::collections::BTreeMap;
 use super::{Plan, is_in_reach};
 use crate::{
     Error, Result,
-    delta::{Env, Snapshot, metadata::properties::FILE_RETENTION},
-    words::{self, HOUR, Millis},
+    delta::{Snapshot, metadata::properties::FILE_RETENTION},
+    env::Env,
+    time::{HOUR, Millis},
+    words,
 };
 
 /// Only `full` lists the folder as well. The files of the versions in `spared` stay.

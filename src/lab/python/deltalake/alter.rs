@@ -7,11 +7,11 @@ use serde_json::{Map, Value, json};
 use super::Handle;
 use crate::{
     Error, Result,
+    columnar::schema::{Field, Schema},
     delta::{
         metadata::{
             Properties,
             properties::{CONSTRAINT_PREFIX, FEATURE_PREFIX, FILE_RETENTION, LOG_RETENTION},
-            schema::{Field, Schema},
             update,
         },
         transaction::{Manner, Operation, Transaction},

@@ -21,7 +21,8 @@ use crate::{
         transaction::{Operation, Transaction, total_size},
     },
     storage::path,
-    words::{self, Millis},
+    time::Millis,
+    words,
 };
 
 #[derive(Deserialize)]

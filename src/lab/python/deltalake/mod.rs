@@ -19,18 +19,19 @@ use serde_json::{Map, Value, json};
 use super::wire::{self, Reply};
 use crate::{
     Error, Result,
+    columnar::{expression::Expression, schema::Schema},
     delta::{
-        Options, Snapshot, Table,
+        Snapshot, Table,
         data::skipping,
-        expression::Expression,
         log::{actions::Action, snapshot::FileKey},
-        metadata::{protocol::Protocol, schema::Schema},
+        metadata::protocol::Protocol,
         operations::Condition,
         transaction::{Operation, Proposal},
     },
+    env::Options,
     lab::{catalog::Location, work::Work},
     rules::Rules,
-    words::Millis,
+    time::Millis,
 };
 
 const TARGET_FILE_SIZE: &str = "delta.targetFileSize";

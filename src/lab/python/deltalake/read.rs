@@ -12,10 +12,11 @@ use serde_json::{Value, json};
 use super::Handle;
 use crate::{
     Result,
+    columnar::holds,
     delta::{
         Snapshot,
         data::{
-            holds, scan,
+            scan,
             skipping::{self, Selection},
             stats::{self, Leaf},
         },
@@ -31,7 +32,8 @@ use crate::{
         python::{save, spark},
         work::Work,
     },
-    words::{self, Millis},
+    time::Millis,
+    words,
 };
 
 type Columns = Vec<(Vec<String>, ArrayRef)>;

@@ -13,13 +13,13 @@ use serde_json::{Value, json};
 use super::{Handle, alter};
 use crate::{
     Error, Result,
+    columnar::{
+        self, constraints,
+        physical::{self, ColumnMapping},
+        schema::{Field, Schema, Type, key},
+    },
     delta::{
-        data::{self, constraints, physical},
         log::actions::{Action, Remove},
-        metadata::{
-            column_mapping::ColumnMapping,
-            schema::{Field, Schema, Type, key},
-        },
         transaction::{Manner, Operation, Proposal},
     },
     lab::python::{
@@ -132,7 +132,7 @@ pub fn in_delta_types(rows: &RecordBatch) -> Result<(Schema, RecordBatch)> {
         let values = strict_cast(values, plain.data_type(), &field.name)?;
         columns.push(physical::to_logical(&values, &field.data_type, ColumnMapping::None)?);
     }
-    let rows = data::batch(schema.arrow(), columns, rows.num_rows())?;
+    let rows = columnar::batch(schema.arrow(), columns, rows.num_rows())?;
     Ok((schema, rows))
 }
 
@@ -146,7 +146,7 @@ fn plain_field(field: &ArrowField) -> Arc<ArrowField> {
         UInt64 => Int64,
         Float16 => Float32,
         Date64 => Date32,
-        Timestamp(unit, Some(_)) => Timestamp(*unit, Some(crate::delta::types::UTC.into())),
+        Timestamp(unit, Some(_)) => Timestamp(*unit, Some(crate::columnar::types::UTC.into())),
         Dictionary(_, values) => (**values).clone(),
         List(element) | LargeList(element) | FixedSizeList(element, _) => List(plain_field(element)),
         Struct(fields) => Struct(fields.iter().map(|field| plain_field(field)).collect()),

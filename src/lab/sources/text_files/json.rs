@@ -9,7 +9,7 @@ use arrow::{
 use serde_json::{Deserializer, Value};
 
 use super::{Options, Parsed, Text, malformed};
-use crate::{Result, delta::types};
+use crate::{Result, columnar::types};
 
 pub fn parse(texts: &[Text], options: &Options) -> Result<Parsed> {
     options.check("json", &["multiline", "inferschema"])?;

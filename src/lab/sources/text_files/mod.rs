@@ -17,12 +17,9 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use super::{Reader, listing};
 use crate::{
     Error, Result,
-    delta::{
-        data::{self, scan},
-        types,
-    },
+    columnar::{self, types},
     sql,
-    storage::path,
+    storage::{path, reading},
 };
 
 pub const FORMATS: [&str; 3] = ["csv", "json", "text"];
@@ -109,7 +106,7 @@ pub fn read(reader: &Reader, format: &str, place: &str, options: &Options) -> Re
 
     let fields = columns.iter().map(|(name, values)| Field::new(name, values.data_type().clone(), true));
     let schema = Arc::new(Schema::new(fields.collect::<Fields>()));
-    data::batch(schema, columns.into_iter().map(|(_, values)| values).collect(), file_of_row.len())
+    columnar::batch(schema, columns.into_iter().map(|(_, values)| values).collect(), file_of_row.len())
 }
 
 fn malformed(path: &str, fault: impl std::fmt::Display) -> Error {
@@ -121,7 +118,7 @@ fn decode(reader: &Reader, path: &str, options: &Options) -> Result<Text> {
     let label = options.get("encoding").unwrap_or(UTF_8.name());
     let encoding =
         Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::unsupported(format!("the encoding {label}")))?;
-    let bytes = scan::content(reader.lab.store(), path)?;
+    let bytes = reading::content(reader.lab.store(), path)?;
     let (mut content, mut encoding, mut damaged) = encoding.decode(&bytes);
     // Text that has any sound UTF-8 beyond ASCII is damaged UTF-8, and not another encoding.
     let is_legacy = || content.chars().all(|letter| letter.is_ascii() || letter == char::REPLACEMENT_CHARACTER);

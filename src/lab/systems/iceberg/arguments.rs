@@ -8,9 +8,10 @@ use chrono::NaiveDateTime;
 
 use crate::{
     Error, Result,
-    delta::types,
+    columnar::types,
     sql::{self, Session, statement::Call},
-    words::{self, Millis},
+    time::Millis,
+    words,
 };
 
 /// Those that were given, and are neither NULL nor DEFAULT.

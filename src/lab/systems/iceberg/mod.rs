@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{root, split_root, without_delta_class};
 use crate::{
     Error, Result,
-    delta::metadata::schema::key::COMMENT,
+    columnar::schema::key::COMMENT,
     iceberg::{
         self, Table,
         commit::{Change, Write},

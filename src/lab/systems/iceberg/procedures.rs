@@ -13,7 +13,8 @@ use crate::{
     lab::{rows, work::Work},
     sql::{self, statement::Call},
     storage::path,
-    words::{self, DAY, Millis, count},
+    time::{DAY, Millis},
+    words::{self, count},
 };
 
 #[rustfmt::skip]

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::{
     Error, Result,
-    delta::{expression::ExpressionRef, types},
+    columnar::{expression::ExpressionRef, types},
     error::Span,
     iceberg::{Table, manifest::DataFile, metadata::Snapshot},
     lab::{

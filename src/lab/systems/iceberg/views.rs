@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     Result,
-    delta::data::{parquet_file::ParquetFile, scan},
+    columnar::parquet_file::ParquetFile,
     iceberg::{
         self, Table,
         metadata::Snapshot,
@@ -15,7 +15,7 @@ use crate::{
         reach::{Reach, Reached, Role},
     },
     lab::{Lab, rows, views::slice},
-    storage::path,
+    storage::{path, reading},
     view::{FileKind, FileState, FileView, Panel, TreeLine, TreeView, Window},
     words::{self, count},
 };
@@ -66,7 +66,7 @@ impl<'a> Folder<'a> {
 
     fn story(&self, path: &str) -> (FileState, &'static str, String) {
         let store = self.lab.store();
-        let gone = store.deletion(path).map(|it| format!("It was deleted by {}.", scan::describe_cause(&it.cause)));
+        let gone = store.deletion(path).map(|it| format!("It was deleted by {}.", reading::describe_cause(&it.cause)));
         match (self.reach.files.get(path), store.get(path)) {
             (Some(_), None) => (FileState::Missing, "Named, but not in storage.", gone.unwrap_or_default()),
             (None, None) => (FileState::Deleted, "Deleted.", gone.unwrap_or_default()),
@@ -176,7 +176,7 @@ impl Lab {
     }
 
     fn iceberg_content(&self, path: &str) -> Result<RecordBatch> {
-        let bytes = scan::content(self.store(), path)?;
+        let bytes = reading::content(self.store(), path)?;
         match kind_by_name(path).0 {
             FileKind::Data => ParquetFile::open(path, bytes)?.read_all(),
             FileKind::Manifest | FileKind::ManifestList => {

@@ -7,7 +7,7 @@ use arrow::{
 
 use crate::{
     Error, Result,
-    delta::data::{self, holds},
+    columnar::{self, holds},
     iceberg::{
         Table,
         commit::{Change, Write},
@@ -82,7 +82,7 @@ impl Work {
 pub fn widen(table: &Table, rows: &RecordBatch) -> Result<RecordBatch> {
     let schema = table.schema.arrow();
     let columns = rows.columns().iter().zip(schema.fields()).map(|(values, field)| cast(values, field.data_type()));
-    data::batch(schema.clone(), columns.collect::<Result<_, _>>()?, rows.num_rows())
+    columnar::batch(schema.clone(), columns.collect::<Result<_, _>>()?, rows.num_rows())
 }
 
 pub fn describe_current(table: &Table) -> String {

@@ -12,10 +12,7 @@ pub use self::sources::RedshiftReader;
 use super::root;
 use crate::{
     Error, Result,
-    delta::{
-        data::{self, holds},
-        metadata::schema::Schema,
-    },
+    columnar::{self, holds, schema::Schema},
     lab::{
         catalog::check_name,
         statements::{definition, insert::plain_rows, kind, row_changes::RowChange, row_plan},
@@ -112,7 +109,7 @@ impl Work {
         let mut table = Table::new(id, schema, sort_key, self.redshift_settings()?.block_rows);
         let summary = match rows {
             Some(rows) => {
-                let rows = data::batch(table.schema.arrow(), rows.columns().to_vec(), rows.num_rows())?;
+                let rows = columnar::batch(table.schema.arrow(), rows.columns().to_vec(), rows.num_rows())?;
                 self.load(&mut table, &rows)?
             }
             None => format!("An empty table, in which a block will hold {}.", count(table.block_rows, "row")),

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::{
     Error, Result,
-    delta::{
+    columnar::{
         expression::{Expression, ExpressionRef},
         types,
     },

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    delta::types::array,
+    columnar::types::array,
     sql::{
         run::{Kernel, Row},
         typed::Typed,

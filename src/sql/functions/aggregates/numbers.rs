@@ -6,7 +6,7 @@ use datafusion_functions_aggregate::sum;
 use super::{Builder, firsts};
 use crate::{
     Error, Result,
-    delta::types::array,
+    columnar::types::array,
     sql::{
         functions::{arithmetic, call, definition::Kind, mismatch},
         run::Kernel,

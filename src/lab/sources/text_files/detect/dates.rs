@@ -4,7 +4,7 @@ use arrow::datatypes::DataType;
 use chrono::{NaiveDate, NaiveTime};
 
 use super::{Cells, Reading, respell};
-use crate::delta::types;
+use crate::columnar::types;
 
 #[derive(Clone, Copy)]
 enum Order {

@@ -6,14 +6,12 @@ use arrow::{
     util::display::{ArrayFormatter, FormatOptions},
 };
 
-use super::holds;
-use crate::{
-    Error, Result,
-    delta::{
-        expression::{Expression, ExpressionRef},
-        metadata::schema::{Field, Schema, key},
-    },
+use super::{
+    expression::{Expression, ExpressionRef},
+    holds,
+    schema::{Field, Schema, key},
 };
+use crate::{Error, Result};
 
 /// A CHECK constraint, ready to run.
 #[derive(Clone)]

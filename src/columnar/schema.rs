@@ -1,4 +1,4 @@
-//! A table's columns, as the log spells them and as Arrow does.
+//! A table's columns, as Spark and Delta's log spell them and as Arrow does.
 
 use std::sync::Arc;
 
@@ -6,10 +6,8 @@ use arrow::datatypes::{self as arrow_types, DataType, SchemaRef};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{
-    Error, Result,
-    delta::{log::actions::or_default, types},
-};
+use super::types;
+use crate::{Error, Result};
 
 /// Keys of a field's metadata.
 pub mod key {
@@ -19,6 +17,8 @@ pub mod key {
     pub const DEFAULT: &str = "CURRENT_DEFAULT";
     pub const INVARIANTS: &str = "delta.invariants";
     pub const IDENTITY: &str = "delta.identity.start";
+    pub(crate) const MAPPING_ID: &str = "delta.columnMapping.id";
+    pub(crate) const PHYSICAL_NAME: &str = "delta.columnMapping.physicalName";
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,6 +70,11 @@ pub fn same_name(left: &str, right: &str) -> bool {
     left.eq_ignore_ascii_case(right) || (!left.is_ascii() && left.to_lowercase() == right.to_lowercase())
 }
 
+/// Other writers put `null` where the protocol asks for an empty map or list.
+pub fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(from)?.unwrap_or_default())
+}
+
 impl Schema {
     pub fn from_arrow(fields: &arrow_types::Fields) -> Result<Self> {
         let field =
@@ -117,6 +122,10 @@ impl Schema {
             Some(at)
         };
         path.iter().map_while(step).collect()
+    }
+
+    pub(crate) fn project(&self, positions: &[usize]) -> Self {
+        Self { fields: positions.iter().map(|&at| self.fields[at].clone()).collect() }
     }
 
     pub fn all_positions(&self) -> Vec<usize> {

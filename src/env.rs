@@ -1,9 +1,9 @@
-//! All that an operation sees besides its table.
+//! All that an operation sees besides its table: storage, the clock, the rulebook and the settings.
 
 use crate::{
     rules::Rules,
     storage::{Ids, Store},
-    words::Millis,
+    time::Millis,
 };
 
 const MIB: u64 = 1 << 20;
@@ -121,4 +121,9 @@ impl LogDetail {
         self == Self::Whole
             || matches!(self, Self::From { first, last_checkpoint } if version == first || version == last_checkpoint)
     }
+}
+
+/// As a setting or a table property spells one.
+pub fn parse_boolean(text: &str) -> Option<bool> {
+    text.trim().to_ascii_lowercase().parse().ok()
 }

@@ -1,4 +1,4 @@
-//! The one Arrow spelling of each Delta type. Batches that cross a layer use these and no others.
+//! The one Arrow spelling of each of Spark's types. Batches that cross a layer use these and no others.
 //!
 //! Strings are `Utf8`, binary is `Binary`, dates are `Date32` and decimals are `Decimal128`. Every field that may be
 //! null is marked so, whatever the table's `NOT NULL` constraints say: those are checked on writing.

@@ -1,20 +1,74 @@
 //! Between a table's columns and a file's. A file keeps the schema of its day: it lacks the columns added since, keeps
 //! those dropped, and may hold a narrower type or another name.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use arrow::{
-    array::{Array, ArrayRef, AsArray, ListArray, MapArray, StructArray, new_null_array},
-    compute::{CastOptions, cast_with_options},
+    array::{Array, ArrayRef, AsArray, ListArray, MapArray, RecordBatch, StructArray, UInt32Array, new_null_array},
+    compute::{CastOptions, cast_with_options, take},
     datatypes::{DataType, Field as ArrowField, Fields},
     error::ArrowError,
 };
 use parquet::arrow::PARQUET_FIELD_ID_META_KEY;
 
-use crate::delta::metadata::{
-    column_mapping::ColumnMapping,
-    schema::{Field, Type, same_name},
+use super::{
+    parquet_file::ParquetFile,
+    schema::{Field, Schema, Type, key, same_name},
 };
+use crate::Error;
+
+/// How a file names its columns: as the table does, by a physical name, or by an id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnMapping {
+    None,
+    Name,
+    Id,
+}
+
+impl ColumnMapping {
+    pub fn is_on(self) -> bool {
+        self != Self::None
+    }
+
+    /// What a field is called in data files, statistics and partition values.
+    pub fn physical_name(self, field: &Field) -> &str {
+        field.text(key::PHYSICAL_NAME).filter(|_| self.is_on()).unwrap_or(&field.name)
+    }
+
+    pub fn id(self, field: &Field) -> Option<i64> {
+        field.metadata.get(key::MAPPING_ID).filter(|_| self.is_on())?.as_i64()
+    }
+}
+
+/// The `wanted` columns of a file. `partition_value` gives the one value of a column that is kept outside the file.
+pub(crate) fn read(
+    file: &ParquetFile,
+    wanted: &Schema,
+    mapping: ColumnMapping,
+    partition_value: impl Fn(&Field) -> Option<crate::Result<ArrayRef>>,
+) -> crate::Result<RecordBatch> {
+    let outside: Vec<_> = wanted.fields.iter().map(|field| (field, partition_value(field))).collect();
+    let in_file = outside.iter().filter(|(_, value)| value.is_none());
+    let positions: BTreeSet<usize> =
+        in_file.filter_map(|(field, _)| position(file.schema().fields(), field, mapping)).collect();
+    let stored = file.read(&Vec::from_iter(positions))?;
+    let (path, count) = (&file.path, stored.num_rows());
+    let mut values = Vec::new();
+    for (field, value) in outside {
+        values.push(match (value, position(stored.schema_ref().fields(), field, mapping)) {
+            (Some(value), _) => take(&value?, &UInt32Array::from_value(0, count), None)?,
+            (None, Some(at)) => to_logical(stored.column(at), &field.data_type, mapping).map_err(|cause| {
+                let message = format!("The column {} in {path} does not fit the table's type ({cause}).", field.name);
+                Error::new("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH", message)
+            })?,
+            (None, None) => new_null_array(&field.data_type.arrow(), count),
+        });
+    }
+    super::batch(wanted.arrow(), values, count)
+}
 
 /// Where a file's struct, or the file itself, keeps a field.
 pub fn position(stored: &Fields, field: &Field, mapping: ColumnMapping) -> Option<usize> {

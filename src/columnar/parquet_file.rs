@@ -18,14 +18,15 @@ use parquet::{
     file::properties::{EnabledStatistics, WriterProperties},
 };
 
-use crate::{Error, Result, delta::types};
+use super::types;
+use crate::{Error, Result};
 
 /// The most rows that one file may hold, since a file is read whole.
 pub const MOST_ROWS: u64 = 20_000_000;
 const BATCH_ROWS: usize = 1 << 16;
 
 pub struct ParquetFile {
-    path: String,
+    pub(super) path: String,
     bytes: Bytes,
     metadata: ArrowReaderMetadata,
 }

@@ -1,4 +1,4 @@
-//! How Delta takes expressions, without knowing any SQL.
+//! How a table format takes expressions, without knowing any SQL.
 
 use std::sync::Arc;
 
