@@ -13,9 +13,10 @@
 //! version and opens the files that are left. Time travel is that replay stopped early, which is why it works only
 //! while both the commits and the old files are stored. VACUUM deletes the files, and log clean-up the commits.
 //!
-//! A good order to read in: [`log`], [`metadata`], [`data`], [`transaction`], then [`operations`] and [`time_travel`].
+//! A good order to read in: [`log`], [`metadata`], `features`, [`data`], [`transaction`], then [`operations`] and [`time_travel`].
 
 pub mod data;
+pub(crate) mod features;
 pub mod ledger;
 pub mod log;
 pub mod metadata;

@@ -6,15 +6,10 @@ use std::sync::Arc;
 use super::{
     Snapshot,
     ledger::Ledger,
-    log::{self, actions::Action, checkpoint, cleanup, listing::Listing},
+    log::{self, actions::Action, checkpoint, cleanup, listing::Listing, stand_ins},
     metadata::properties::LOG_RETENTION,
 };
-use crate::{
-    Error, Result,
-    env::{Env, LogDetail},
-    storage::{File, Store},
-    time::Millis,
-};
+use crate::{Error, Result, env::Env, storage::Store, time::Millis};
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -92,11 +87,7 @@ impl Table {
     /// Writes a checkpoint of the latest version.
     pub fn checkpoint(&mut self, env: &mut Env) -> Result<()> {
         let snapshot = self.latest.as_mut().map_err(|error| error.clone())?;
-        let path = match env.options.log_detail.encodes_checkpoint(snapshot.version) {
-            true => checkpoint::write(&mut env.store, snapshot, env.now)?,
-            false => checkpoint::write_stand_in(&mut env.store, snapshot, env.now),
-        };
-        self.listing.checkpoints.insert(snapshot.version, vec![path]);
+        self.listing.checkpoints.insert(snapshot.version, vec![stand_ins::checkpoint(env, snapshot)?]);
         Ok(())
     }
 
@@ -108,20 +99,8 @@ impl Table {
             false => cleanup::plan(&self.listing, cleanup::cutoff(env.now, retention)),
         };
         if let Some(new_start) = new_start {
-            self.fill_in_checkpoint(env, new_start)?;
+            stand_ins::fill_in_checkpoint(env, &self.root, new_start, |store| self.snapshot(store, new_start))?;
             cleanup::apply(&mut env.store, &self.root, &mut self.listing, new_start, env.now);
-        }
-        Ok(())
-    }
-
-    /// A stand-in checkpoint gets its content before the commits that it is rebuilt from go.
-    fn fill_in_checkpoint(&self, env: &mut Env, version: u64) -> Result<()> {
-        let path = log::file(&self.root, version, checkpoint::ENDING);
-        if env.options.log_detail == LogDetail::Whole
-            && let Some(&File { modified, bytes: None, .. }) = env.store.get(&path)
-        {
-            let bytes = checkpoint::encode(&self.snapshot(&env.store, version)?)?;
-            env.store.put(&path, File::new(bytes, modified));
         }
         Ok(())
     }

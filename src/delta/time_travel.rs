@@ -3,10 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{
-    Snapshot, Table,
-    metadata::properties::{ENABLEMENT_TIMESTAMP, ENABLEMENT_VERSION},
-};
+use super::{Snapshot, Table, features::in_commit_timestamps};
 use crate::{
     Error, Result,
     env::Env,
@@ -46,8 +43,9 @@ impl Table {
     /// The version that was current at `instant`, looking no further back than `earliest`.
     pub fn version_at(&self, instant: Millis, earliest: u64) -> Result<u64, Miss> {
         // Commits from before in-commit timestamps go by their files' times, which a copy can make later than the rest.
-        let stated_from = self.first_stated_time().filter(|(_, stated)| *stated <= instant);
-        let earliest = stated_from.map_or(earliest, |(version, _)| version.max(earliest));
+        let stated_from = self.latest().ok().and_then(|latest| in_commit_timestamps::enablement(&latest.metadata));
+        let earliest =
+            stated_from.filter(|(_, stated)| *stated <= instant).map_or(earliest, |(version, _)| version.max(earliest));
         let mut found = None;
         for (version, committed) in self.commit_times().filter(|(version, _)| *version >= earliest) {
             if committed > instant {
@@ -59,13 +57,6 @@ impl Table {
             (version, committed) if committed == instant => Ok(version),
             (version, committed) => Err(Miss::AfterLatest { version, committed }),
         }
-    }
-
-    /// The version that switched in-commit timestamps on, and its time, if the table began without them.
-    fn first_stated_time(&self) -> Option<(u64, Millis)> {
-        let metadata = &self.latest().ok().filter(|latest| latest.metadata.in_commit_timestamps())?.metadata;
-        let version = metadata.property(ENABLEMENT_VERSION)?.parse().ok()?;
-        Some((version, metadata.number(ENABLEMENT_TIMESTAMP)?))
     }
 
     pub fn as_of_version(&self, env: &Env, version: i64) -> Result<Snapshot> {

@@ -15,6 +15,7 @@ use crate::{
         log::{
             actions::{Action, Add, PartitionValues},
             snapshot::FileKey,
+            stand_ins,
         },
         metadata::properties::{CHECKPOINT_INTERVAL, DELETION_VECTORS, FILE_RETENTION, LOG_RETENTION},
         operations::create::{self, NewTable},
@@ -70,7 +71,7 @@ pub fn change(
     let marks = workload.marks_rows();
     if marks {
         let deleted: Vec<u64> = touched.iter().map(|file| file.deleted_rows() + changed_rows(file)).collect();
-        for (file, vector) in touched.iter().zip(deletion_vector::write_stand_ins(env, &snapshot.root, &deleted)) {
+        for (file, vector) in touched.iter().zip(stand_ins::write_stand_ins(env, &snapshot.root, &deleted)) {
             if Some(vector.cardinality) < file.physical_rows() {
                 transaction.push(Action::Add(
                     Add { deletion_vector: Some(vector), data_change: true, ..(**file).clone() }.into(),

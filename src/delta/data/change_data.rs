@@ -7,15 +7,14 @@ use arrow::{
     datatypes::{DataType, Field as ArrowField, Schema as ArrowSchema},
 };
 
+pub use crate::delta::features::change_data_feed::COLUMNS;
 use crate::{
     Result,
     columnar::schema::{Field, Schema, Type},
+    delta::features::change_data_feed::CHANGE_TYPE,
 };
 
 pub const FOLDER: &str = "_change_data";
-const CHANGE_TYPE: &str = "_change_type";
-/// What the feed adds to a table's columns. A change file holds only the first.
-pub const COLUMNS: [&str; 3] = [CHANGE_TYPE, "_commit_version", "_commit_timestamp"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChangeType {

@@ -26,7 +26,7 @@ use crate::{
         floats::with_normal_floats,
         holds, true_where,
     },
-    delta::{Snapshot, log::actions::Add},
+    delta::{Snapshot, log::actions::Add, metadata::indexed_columns},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -116,7 +116,7 @@ impl Statistics<'_> {
     }
 
     fn ruled_out(&self, column: &[usize], comparison: Comparison, value: &ArrayRef) -> Result<BooleanBuffer> {
-        if !stats::has_bounds(value.data_type()) {
+        if !indexed_columns::has_bounds(value.data_type()) {
             return Ok(BooleanBuffer::new_unset(self.files.len()));
         }
         let lowest = cast(&self.texts("minValues", column), value.data_type())?;

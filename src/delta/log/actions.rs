@@ -14,17 +14,15 @@ use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, value::RawValue};
+use uuid::Uuid;
 
-pub use crate::columnar::schema::or_default;
 use crate::{
     Error, Result,
-    delta::{
-        data::deletion_vector::DeletionVector,
-        metadata::{Metadata, protocol::Protocol},
-    },
+    delta::{features::protocol::Protocol, metadata::Metadata},
     storage::{Store, path},
     time::Millis,
 };
+pub use crate::{columnar::schema::or_default, delta::metadata::Domain};
 
 pub type PartitionValues = IndexMap<String, Option<String>>;
 
@@ -126,14 +124,45 @@ pub struct AppTransaction {
     pub last_updated: Option<Millis>,
 }
 
-/// A feature's own settings, such as the clustering columns.
+/// The length of a UUID in Z85.
+const ENCODED_UUID: usize = 20;
+
+/// Where a file's deletion vector is, and how many rows it hides.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Domain {
-    pub domain: String,
-    #[serde(default, deserialize_with = "or_default")]
-    pub configuration: String,
-    #[serde(default)]
-    pub removed: bool,
+#[serde(rename_all = "camelCase")]
+pub struct DeletionVector {
+    /// `u` for a file in the table's folder, `p` for a file elsewhere, `i` for a bitmap kept in the log.
+    pub storage_type: String,
+    pub path_or_inline_dv: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub offset: Option<u32>,
+    pub size_in_bytes: u32,
+    /// The number of deleted rows.
+    pub cardinality: u64,
+}
+
+impl DeletionVector {
+    pub fn id(&self) -> String {
+        let offset = self.offset.map(|offset| format!("@{offset}")).unwrap_or_default();
+        format!("{}{}{offset}", self.storage_type, self.path_or_inline_dv)
+    }
+
+    /// The file that holds it, unless it is inline.
+    pub fn path(&self, root: &str) -> Option<String> {
+        let text = &self.path_or_inline_dv;
+        match self.storage_type.as_str() {
+            "p" => Some(locate(root, text)),
+            "u" => {
+                let (prefix, encoded) = text.split_at_checked(text.len().checked_sub(ENCODED_UUID)?)?;
+                Some(vector_file(root, prefix, Uuid::from_slice(&z85::decode(encoded).ok()?).ok()?))
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn vector_file(root: &str, prefix: &str, uuid: Uuid) -> String {
+    path::normalize(&format!("{root}/{prefix}/deletion_vector_{uuid}.bin"))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use arrow::{
 };
 use serde_json::json;
 
+pub use super::stand_ins::write_stand_in;
 use super::{
     actions::{self, Action, Add, Remove, damaged, locate},
     listing::Listing,
@@ -29,17 +30,11 @@ pub fn write(store: &mut Store, snapshot: &mut Snapshot, now: Millis) -> Result<
     Ok(put(store, snapshot, File::new(encode(snapshot)?, now)))
 }
 
-/// The same with no content, and about the size that Spark's would have.
-pub fn write_stand_in(store: &mut Store, snapshot: &mut Snapshot, now: Millis) -> Arc<str> {
-    snapshot.state.expire_tombstones(now.saturating_sub(snapshot.metadata.file_retention()));
-    put(store, snapshot, File::stand_in(15_000 + 100 * row_count(snapshot) as u64, now))
-}
-
-fn row_count(Snapshot { state, .. }: &Snapshot) -> usize {
+pub(super) fn row_count(Snapshot { state, .. }: &Snapshot) -> usize {
     2 + state.app_transactions.len() + state.domains.len() + state.files.len() + state.tombstones.len()
 }
 
-fn put(store: &mut Store, snapshot: &Snapshot, file: File) -> Arc<str> {
+pub(super) fn put(store: &mut Store, snapshot: &Snapshot, file: File) -> Arc<str> {
     let pointer = json!({
         "version": snapshot.version,
         "size": row_count(snapshot),

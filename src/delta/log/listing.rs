@@ -73,17 +73,6 @@ impl Listing {
         listing
     }
 
-    /// The same listing for rebuilding `version`, less the checkpoints that the planner never encoded.
-    pub fn without_stand_ins(&self, store: &Store, version: u64) -> Self {
-        let is_stand_in =
-            |files: &[Arc<str>]| files.iter().any(|path| store.get(path).is_some_and(|file| file.bytes.is_none()));
-        let mut listing = self.clone();
-        for (at, _) in self.checkpoints.range(..=version).rev().take_while(|(_, files)| is_stand_in(files)) {
-            listing.checkpoints.remove(at);
-        }
-        listing
-    }
-
     pub fn earliest_commit(&self) -> Option<u64> {
         self.commits.get_min().map(|(version, _)| *version)
     }

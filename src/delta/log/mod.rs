@@ -14,6 +14,7 @@ pub mod checksum;
 pub mod cleanup;
 pub mod listing;
 pub mod snapshot;
+pub(crate) mod stand_ins;
 
 use crate::storage::path;
 

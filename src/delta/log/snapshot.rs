@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use imbl::{OrdMap, OrdSet, ordmap::DiffItem};
 
 use super::{
-    actions::{self, Action, Add, AppTransaction, Domain, Remove, locate},
+    actions::{self, Action, Add, AppTransaction, DeletionVector, Remove, locate},
     checkpoint,
     listing::Listing,
 };
@@ -13,8 +13,8 @@ use crate::{
     Error, Result,
     columnar::schema::Schema,
     delta::{
-        data::deletion_vector::DeletionVector,
-        metadata::{Metadata, protocol::Protocol},
+        features::{clustering, protocol::Protocol},
+        metadata::{Domain, Metadata},
     },
     storage::Store,
     time::Millis,
@@ -201,6 +201,11 @@ impl Snapshot {
     /// The number of rows, if every file's statistics give it.
     pub fn row_count(&self) -> Option<u64> {
         actions::total_rows(self.state.files.values())
+    }
+
+    pub fn clustering_columns(&self) -> Vec<Vec<String>> {
+        let domain = self.state.domains.get(clustering::DOMAIN);
+        domain.map(|domain| clustering::columns(&self.metadata, &self.schema, domain)).unwrap_or_default()
     }
 
     pub fn locate(&self, uri: &str) -> String {

@@ -1,15 +1,16 @@
-//! What a table is, apart from its files: the schema, the partitioning, the properties and the protocol.
+//! What a table is, apart from its files: the schema, the partitioning and the properties.
 
-pub mod clustering;
-pub mod column_mapping;
+pub(crate) mod indexed_columns;
 pub mod interval;
 pub mod properties;
-pub mod protocol;
-pub mod update;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+pub use super::{
+    features::{clustering, column_mapping, protocol},
+    transaction::definition as update,
+};
 pub use crate::columnar::schema;
 use crate::{
     Error, Result,
@@ -71,6 +72,16 @@ impl Metadata {
     pub fn is_partition_column(&self, name: &str) -> bool {
         self.partition_columns.iter().any(|column| schema::same_name(column, name))
     }
+}
+
+/// A feature's own settings, such as the clustering columns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Domain {
+    pub domain: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub configuration: String,
+    #[serde(default)]
+    pub removed: bool,
 }
 
 fn without_nulls<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Properties, D::Error> {

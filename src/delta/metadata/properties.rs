@@ -28,9 +28,9 @@ pub const TYPE_WIDENING: &str = "delta.enableTypeWidening";
 pub const FEATURE_PREFIX: &str = "delta.feature.";
 pub const CONSTRAINT_PREFIX: &str = "delta.constraints.";
 const CHECKPOINT_RETENTION: &str = "delta.checkpointRetentionDuration";
-const IN_COMMIT_TIMESTAMPS: &str = "delta.enableInCommitTimestamps";
+pub(crate) const IN_COMMIT_TIMESTAMPS: &str = "delta.enableInCommitTimestamps";
 const CLEAN_LOG: &str = "delta.enableExpiredLogCleanup";
-const OLD_CHANGE_FEED: &str = "delta.enableChangeDataCapture";
+pub(crate) const OLD_CHANGE_FEED: &str = "delta.enableChangeDataCapture";
 const AUTO_OPTIMIZE: &str = "delta.autoOptimize";
 const AUTO_COMPACT: &str = "delta.autoOptimize.autoCompact";
 const RANDOM_PREFIXES: &str = "delta.randomizeFilePrefixes";
@@ -271,14 +271,6 @@ impl Metadata {
         self.flag(CLEAN_LOG).unwrap_or(true)
     }
 
-    pub fn has_change_feed(&self) -> bool {
-        self.flag(CHANGE_FEED).or(self.flag(OLD_CHANGE_FEED)) == Some(true)
-    }
-
-    pub fn in_commit_timestamps(&self) -> bool {
-        self.is_on(IN_COMMIT_TIMESTAMPS)
-    }
-
     pub fn compacts_itself(&self) -> bool {
         self.flag(AUTO_COMPACT).or(self.flag(AUTO_OPTIMIZE)) == Some(true)
     }
@@ -301,12 +293,5 @@ impl Metadata {
 
     pub fn string_prefix_length(&self) -> usize {
         self.number(STRING_PREFIX).and_then(|length| usize::try_from(length).ok()).unwrap_or(DEFAULT_STRING_PREFIX)
-    }
-
-    /// Each CHECK constraint's name and condition.
-    pub fn constraints(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.configuration
-            .iter()
-            .filter_map(|(key, check)| Some((key.strip_prefix(CONSTRAINT_PREFIX)?, check.as_str())))
     }
 }

@@ -10,12 +10,12 @@ use crate::{
         schema::{Field, Schema, same_name},
     },
     delta::{
-        data::{scan, stats},
+        data::scan,
+        features::{clustering, protocol},
         log::actions::Action,
         metadata::{
-            Metadata, clustering,
+            Metadata, indexed_columns,
             properties::{self, CONSTRAINT_PREFIX, FEATURE_PREFIX},
-            protocol,
         },
         transaction::{Manner, Operation, Proposal, Transaction},
     },
@@ -128,7 +128,7 @@ impl<'a> Draft<'a> {
                 ));
             }
             parent.fields.remove(at);
-            stats::follow_column(&mut self.metadata, path, None);
+            indexed_columns::follow_column(&mut self.metadata, path, None);
         }
         env.note(
             "The dropped values are still in the data files. REORG TABLE … APPLY (PURGE) and a later VACUUM erase \
@@ -149,7 +149,7 @@ impl<'a> Draft<'a> {
         for name in self.metadata.partition_columns.iter_mut().filter(|name| path.len() == 1 && **name == from) {
             to.clone_into(name);
         }
-        stats::follow_column(&mut self.metadata, path, Some(to));
+        indexed_columns::follow_column(&mut self.metadata, path, Some(to));
         let new_path = [&path[..path.len() - 1], &[to.to_owned()]].concat().join(".");
         self.finish(
             env,

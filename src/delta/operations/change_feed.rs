@@ -23,12 +23,11 @@ use crate::{
         Snapshot, Table,
         data::{
             change_data::{self, COLUMNS, ChangeType, append, label},
-            deletion_vector::DeletionVector,
             scan,
         },
         log::{
             self,
-            actions::{self, Action, PartitionValues},
+            actions::{self, Action, DeletionVector, PartitionValues},
         },
         metadata::properties::CHANGE_FEED,
     },

@@ -7,17 +7,16 @@ use crate::{
     Error, Result,
     delta::{
         Snapshot,
-        data::{deletion_vector::DeletionVector, partition, scan},
+        data::{partition, scan},
         log::{
-            actions::{Action, Add, to_uri},
+            actions::{Action, Add, DeletionVector, to_uri},
             snapshot::FileKey,
         },
         metadata::{
             Metadata, Properties,
             properties::{ENABLEMENT_TIMESTAMP, ENABLEMENT_VERSION},
-            update,
         },
-        transaction::{Manner, Operation, Proposal, Transaction, total_size},
+        transaction::{Manner, Operation, Proposal, Transaction, definition, total_size},
     },
     env::Env,
     storage::{File, path},
@@ -50,7 +49,7 @@ pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, over
     let mut metadata = Metadata { id, name: None, description: None, ..(*from.metadata).clone() };
     metadata.configuration.retain(|key, _| key != ENABLEMENT_VERSION && key != ENABLEMENT_TIMESTAMP);
     metadata.configuration.extend(overrides);
-    let mut definition = update::define(env, Some(from), true, metadata, (*from.schema).clone())?;
+    let mut definition = definition::define(env, Some(from), true, metadata, (*from.schema).clone())?;
     definition.protocol = definition.protocol.with(transaction.base().iter().flat_map(|base| base.protocol.features()));
     transaction.redefine(definition)?;
 

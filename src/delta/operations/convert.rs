@@ -10,8 +10,8 @@ use crate::{
     delta::{
         data::{partition, scan, stats},
         log::actions::{Action, Add, PartitionValues, to_uri},
-        metadata::{Metadata, update},
-        transaction::{Manner, Operation, Proposal, Transaction},
+        metadata::Metadata,
+        transaction::{Manner, Operation, Proposal, Transaction, definition},
     },
     env::Env,
     storage::{Store, path, reading},
@@ -33,7 +33,7 @@ pub fn plain_files(store: &Store, place: &str) -> Vec<(String, PartitionValues)>
 pub fn schema_of<'a>(store: &Store, files: impl IntoIterator<Item = &'a String>) -> Result<Schema> {
     files.into_iter().try_fold(Schema::default(), |schema, path| {
         let file = ParquetFile::open(path, reading::content(store, path)?)?;
-        Ok(update::merge_schemas(&schema, &Schema::from_arrow(file.schema().fields())?))
+        Ok(definition::merge_schemas(&schema, &Schema::from_arrow(file.schema().fields())?))
     })
 }
 

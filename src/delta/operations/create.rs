@@ -7,13 +7,13 @@ use crate::{
     Error, Result,
     columnar::schema::Schema,
     delta::{
-        log::actions::{Action, Domain},
+        features::{clustering, protocol},
+        log::actions::Action,
         metadata::{
-            Metadata, Properties, clustering,
+            Domain, Metadata, Properties,
             properties::{self, FEATURE_PREFIX},
-            protocol, update,
         },
-        transaction::{Manner, Operation, Proposal, Transaction, total_size},
+        transaction::{Manner, Operation, Proposal, Transaction, definition, total_size},
     },
     env::Env,
 };
@@ -49,7 +49,7 @@ pub fn define(env: &mut Env, transaction: &mut Transaction, table: &NewTable) ->
         created_time: Some(env.now),
         ..Metadata::default()
     };
-    transaction.redefine(update::define(env, transaction.base(), false, metadata, table.schema.clone())?)?;
+    transaction.redefine(definition::define(env, transaction.base(), false, metadata, table.schema.clone())?)?;
 
     let clustered_before = transaction.base().and_then(|base| base.state.domains.get(clustering::DOMAIN)).cloned();
     if !table.cluster_by.is_empty() {

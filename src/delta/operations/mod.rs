@@ -4,6 +4,7 @@
 pub mod alter;
 pub mod change_feed;
 pub mod clone;
+mod commit;
 pub mod convert;
 pub mod create;
 pub mod curve;

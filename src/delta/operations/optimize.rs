@@ -24,8 +24,9 @@ use crate::{
     delta::{
         Snapshot,
         data::{partition, scan, skipping, stats, writer},
+        features::protocol::CLUSTERING,
         log::actions::{Action, Add, PartitionValues, total_rows},
-        metadata::protocol::CLUSTERING,
+        metadata::indexed_columns,
         transaction::{Manner, Operation, Proposal, Transaction, total_size},
     },
     env::Env,
@@ -113,9 +114,9 @@ fn check_zorder_column(snapshot: &Snapshot, column: &[String]) -> Result<()> {
             format!("The table has no column {name} to Z-order by."),
         ));
     }
-    if !stats::is_indexed(&snapshot.metadata, &snapshot.schema, column) {
+    if !indexed_columns::is_indexed(&snapshot.metadata, &snapshot.schema, column) {
         let message = format!("The table collects no statistics for {name}, so Z-ordering by it would skip no file.");
-        return Err(Error::new("DELTA_ZORDERING_ON_COLUMN_WITHOUT_STATS", message).help(stats::HOW_TO_INDEX));
+        return Err(Error::new("DELTA_ZORDERING_ON_COLUMN_WITHOUT_STATS", message).help(indexed_columns::HOW_TO_INDEX));
     }
     Ok(())
 }

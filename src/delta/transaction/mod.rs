@@ -9,8 +9,9 @@
 //! Between the second step and the third the new files look just like rubbish, which is what VACUUM's retention
 //! protects them from.
 
-mod commit;
 mod conflicts;
+pub mod definition;
+mod publish;
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -19,18 +20,19 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use self::definition::Definition;
 use super::{
     Snapshot, Table,
     data::{
         skipping::{self, Selection},
         writer::Writer,
     },
-    log::actions::{Action, Add},
-    metadata::{
-        Metadata, clustering, properties,
+    features::{
+        append_only, clustering, deletion_vectors,
         protocol::{self, Protocol},
-        update::{self, Definition},
     },
+    log::actions::{Action, Add},
+    metadata::Metadata,
 };
 use crate::{
     Error, Result,
@@ -167,7 +169,7 @@ impl Transaction {
 
     /// Changes the schema or the properties, keeping the files.
     pub fn alter(&mut self, env: &mut Env, metadata: Metadata, schema: Schema) -> Result<()> {
-        self.redefine(update::define(env, self.base.as_ref(), true, metadata, schema)?)
+        self.redefine(definition::define(env, self.base.as_ref(), true, metadata, schema)?)
     }
 
     pub fn redefine(&mut self, Definition { protocol, metadata, schema }: Definition) -> Result<()> {
@@ -224,18 +226,11 @@ impl Transaction {
     }
 
     pub fn uses_deletion_vectors(&self, env: &Env) -> bool {
-        !env.rules.habits.always_copies_on_write
-            && self.metadata.is_on(properties::DELETION_VECTORS)
-            && self.protocol.has(protocol::DELETION_VECTORS)
+        self.protocol.has(protocol::DELETION_VECTORS) && deletion_vectors::are_written(env, &self.metadata)
     }
 
     pub fn check_removable(&self) -> Result<()> {
-        if self.base.as_ref().is_some_and(|base| base.metadata.is_on(properties::APPEND_ONLY)) {
-            let message = format!("The table at {} is append-only: its rows cannot be changed or removed.", self.root);
-            return Err(Error::new("DELTA_CANNOT_MODIFY_APPEND_ONLY", message)
-                .help(format!("Set its property {} to false first.", properties::APPEND_ONLY)));
-        }
-        Ok(())
+        self.base.as_ref().map_or(Ok(()), |base| append_only::check_removable(&self.root, &base.metadata))
     }
 
     pub fn propose(&mut self, operation: Operation, manner: Manner) -> Proposal {

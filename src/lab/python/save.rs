@@ -10,13 +10,13 @@ use crate::{
     columnar::schema::Schema,
     delta::{
         Table,
-        metadata::{Metadata, Properties, update},
+        metadata::{Metadata, Properties},
         operations::{
             Condition,
             create::{self, NewTable},
             insert::{self, Mode},
         },
-        transaction::{Proposal, Transaction},
+        transaction::{Proposal, Transaction, definition},
     },
     lab::{
         commands::files::check_free_for_file,
@@ -103,11 +103,17 @@ impl Save {
         } else if self.replaces_schema() {
             metadata.partition_columns = self.partition_by.clone().unwrap_or(metadata.partition_columns);
             if *incoming != *schema || metadata != *transaction.metadata {
-                transaction.redefine(update::define(env, transaction.base(), false, metadata, incoming.clone())?)?;
+                transaction.redefine(definition::define(
+                    env,
+                    transaction.base(),
+                    false,
+                    metadata,
+                    incoming.clone(),
+                )?)?;
             }
         } else {
             self.check_partitioning(&metadata)?;
-            let merged = update::merge_schemas(&schema, incoming);
+            let merged = definition::merge_schemas(&schema, incoming);
             if self.schema_mode == Some(SchemaMode::Merge) && merged != *schema {
                 transaction.alter(env, metadata, merged)?;
             }

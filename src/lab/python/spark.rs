@@ -197,9 +197,7 @@ impl Writing {
             false => proposal.operation.with("mode", save.mode.name()),
         }
         .with("partitionBy", partition_by);
-        let written: Vec<_> = proposal.adds().cloned().collect();
         table.commit(&mut work.lab.env, proposal, None)?;
-        work.compact_automatically(&mut table, &written)?;
         work.lab.tables.insert(table.root.clone(), table);
         Ok(())
     }
@@ -247,7 +245,7 @@ fn enforce_schema(work: &Work, own: &Schema, incoming: &Schema, merges: bool) ->
                 .help("Cast the column, or overwrite the table with .option(\"overwriteSchema\", \"true\")."));
         }
     }
-    if !merges && crate::delta::metadata::update::merge_schemas(own, incoming) != *own {
+    if !merges && crate::delta::transaction::definition::merge_schemas(own, incoming) != *own {
         let message = format!(
             "A schema mismatch: the table has {}, and the rows bring more in {}.",
             words::list(&own.names(), 12),

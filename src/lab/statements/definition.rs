@@ -13,10 +13,8 @@ use crate::{
     },
     delta::{
         Snapshot,
-        metadata::{
-            column_mapping,
-            properties::{FEATURE_PREFIX, MAX_COLUMN_ID, MIN_READER, MIN_WRITER},
-        },
+        features::column_mapping,
+        metadata::properties::{FEATURE_PREFIX, MAX_COLUMN_ID, MIN_READER, MIN_WRITER},
         operations::create::NewTable,
     },
     lab::sources::Reader,

@@ -13,11 +13,11 @@ use crate::{
     Error, Result,
     columnar::schema::{Field, Schema, key, same_name},
     delta::{
-        metadata::update,
         operations::{
             Condition,
             insert::{self, Mode},
         },
+        transaction::definition,
     },
     lab::{
         catalog::{Found, TableEntry},
@@ -47,7 +47,7 @@ impl Work {
         let extra: Vec<&String> = names.iter().filter(|name| transaction.schema.field(name).is_none()).collect();
         if self.lab.env.options.merge_schema {
             incoming.fields.retain(|field| insert.by_name || extra.contains(&&field.name));
-            let merged = update::merge_schemas(&transaction.schema, &incoming);
+            let merged = definition::merge_schemas(&transaction.schema, &incoming);
             if merged != *transaction.schema {
                 transaction.alter(&mut self.lab.env, (*transaction.metadata).clone(), merged)?;
             }

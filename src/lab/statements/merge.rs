@@ -14,11 +14,11 @@ use crate::{
     Error, Result,
     columnar::schema::{Schema, key},
     delta::{
-        metadata::update,
         operations::{
             Condition,
             merge::{self, Clause},
         },
+        transaction::definition,
     },
     lab::{rows, work::Work},
     sql::{
@@ -39,7 +39,7 @@ impl Work {
         let source_schema = Schema::from_arrow(source.schema_ref().fields())?;
         let evolves = statement.schema_evolution || self.lab.env.options.merge_schema;
         if evolves {
-            let merged = update::merge_schemas(&transaction.schema, &columns_written(statement, &source_schema));
+            let merged = definition::merge_schemas(&transaction.schema, &columns_written(statement, &source_schema));
             if merged != *transaction.schema {
                 transaction.alter(&mut self.lab.env, (*transaction.metadata).clone(), merged)?;
             }

@@ -139,14 +139,9 @@ impl Work {
     }
 
     fn commit(&mut self, prepared: Prepared) -> Result<Option<RecordBatch>> {
-        let writes_rows = prepared.proposal.adds().any(|file| file.data_change);
-        let written: Vec<_> = prepared.proposal.adds().cloned().collect();
         let mut table = self.lab.table(&prepared.root);
         if table.commit(&mut self.lab.env, prepared.proposal, None)?.is_none() {
             self.trace.get().summary.get_or_insert_with(|| "No row changed, so Delta made no commit.".to_owned());
-        }
-        if writes_rows {
-            self.compact_automatically(&mut table, &written)?;
         }
         self.lab.tables.insert(table.root.clone(), table);
         Ok(prepared.rows)

@@ -12,7 +12,7 @@ use super::{Prepared, scope};
 use crate::{
     Result,
     delta::{
-        Snapshot, Table,
+        Snapshot,
         log::actions::Add,
         operations::optimize::{self, Method, Plan},
         transaction::{Transaction, total_size},
@@ -66,26 +66,6 @@ impl Work {
         let rows = metrics(&snapshot, &plan, &added, self.lab.env.now)?;
         Ok(self.prepared(&transaction, proposal, None, Some(rows)))
     }
-
-    /// After a write, compacts the partitions that it wrote to if they have grown enough small files.
-    pub fn compact_automatically(&mut self, table: &mut Table, written: &[Arc<Add>]) -> Result<()> {
-        let env = &mut self.lab.env;
-        if !env.options.auto_compact.unwrap_or(table.latest()?.metadata.compacts_itself()) {
-            return Ok(());
-        }
-        let mut plan = optimize::plan(env, table.latest()?, Method::AutoCompact, None)?;
-        plan.bins.retain(|bin| {
-            bin.iter().any(|file| written.iter().any(|new| new.partition_values == file.partition_values))
-        });
-        // As in Delta, a compaction that fails does not fail the write before it.
-        let (mut trial, mut compacted) = (env.clone(), table.clone());
-        let proposal = optimize::apply(&mut trial, &mut Transaction::start(table)?, &plan);
-        if let Ok(Some(version)) = proposal.and_then(|proposal| compacted.commit(&mut trial, proposal, None)) {
-            (*env, *table) = (trial, compacted);
-            env.note(format!("Auto compaction followed this write, as version {version}."));
-        }
-        Ok(())
-    }
 }
 
 fn record(columns: &[(&str, DataType)]) -> DataType {
@@ -120,7 +100,7 @@ fn metrics(snapshot: &Snapshot, plan: &Plan, added: &[Arc<Add>], now: Millis) ->
     });
     let clustering = matches!(plan.method, Method::Cluster { .. })
         .then(|| json!({"mergedFiles": merged, "numOutputZCubes": plan.bins.len()}));
-    let vectors = snapshot.protocol.has(crate::delta::metadata::protocol::DELETION_VECTORS).then(|| {
+    let vectors = snapshot.protocol.has(crate::delta::features::protocol::DELETION_VECTORS).then(|| {
         json!({
             "numDeletionVectorsRemoved": removed.iter().filter(|file| file.deletion_vector.is_some()).count(),
             "numDeletionVectorRowsRemoved": removed.iter().map(|file| file.deleted_rows()).sum::<u64>(),

@@ -17,7 +17,7 @@ use crate::{
         physical::{self, ColumnMapping},
         schema::{Field, Schema, Type, key, same_name},
     },
-    delta::{operations::RowMaker, transaction::Transaction},
+    delta::{features, operations::RowMaker, transaction::Transaction},
     sql::{self, Input, Session, statement::Assignment},
     words,
 };
@@ -201,22 +201,8 @@ pub fn stored_expression(session: &Session, text: &str, schema: &Schema) -> Resu
 
 /// The table's CHECK constraints, its old-style invariants, and one check for each generated column.
 pub fn checks(session: &Session, transaction: &Transaction) -> Result<Vec<Check>> {
-    let mut named: Vec<(String, String)> =
-        transaction.metadata.constraints().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
-    for field in transaction.schema.all_fields() {
-        if let Some(text) = field.text(key::GENERATION) {
-            named
-                .push(("of a generated column".to_owned(), format!("{} <=> ({text})", words::backticked(&field.name))));
-        }
-        let invariant =
-            field.text(key::INVARIANTS).and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
-        named
-            .extend(invariant.and_then(|rule| {
-                Some(("invariant".to_owned(), rule["expression"]["expression"].as_str()?.to_owned()))
-            }));
-    }
     let compile = |(name, text): (String, String)| {
         Ok(Check { condition: stored_expression(session, &text, &transaction.schema)?.0, name, text })
     };
-    named.into_iter().map(compile).collect()
+    features::row_checks(&transaction.metadata, &transaction.schema).into_iter().map(compile).collect()
 }

@@ -4,7 +4,7 @@
 use std::{cmp::Ordering, sync::Arc};
 
 use crate::{
-    delta::{Snapshot, data::deletion_vector::DeletionVector},
+    delta::{Snapshot, log::actions::DeletionVector},
     time::Millis,
 };
 

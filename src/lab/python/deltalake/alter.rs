@@ -12,9 +12,8 @@ use crate::{
         metadata::{
             Properties,
             properties::{CONSTRAINT_PREFIX, FEATURE_PREFIX, FILE_RETENTION, LOG_RETENTION},
-            update,
         },
-        transaction::{Manner, Operation, Transaction},
+        transaction::{Manner, Operation, Transaction, definition},
     },
     lab::statements::row_plan,
     words,
@@ -87,7 +86,7 @@ impl Handle<'_> {
                 let operation = Operation::new("ADD COLUMN").with("fields", json!(fields));
                 let added = Schema { fields };
                 let known = schema.fields.len();
-                schema = update::merge_schemas(&schema, &added);
+                schema = definition::merge_schemas(&schema, &added);
                 for field in &mut schema.fields[known..] {
                     field.metadata = added.field(&field.name).map(|given| given.metadata.clone()).unwrap_or_default();
                 }

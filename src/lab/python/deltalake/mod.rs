@@ -23,8 +23,8 @@ use crate::{
     delta::{
         Snapshot, Table,
         data::skipping,
+        features::protocol::Protocol,
         log::{actions::Action, snapshot::FileKey},
-        metadata::protocol::Protocol,
         operations::Condition,
         transaction::{Operation, Proposal},
     },
@@ -143,6 +143,7 @@ impl CommitOptions {
         let size = self.file_size.or(own).unwrap_or(DEFAULT_FILE_SIZE).max(1);
         Options {
             write_checksums: false,
+            auto_compact: Some(false),
             write_checkpoints: self.create_checkpoint.unwrap_or(true),
             clean_log: self.cleanup_expired_logs,
             zstd: self.zstd,

@@ -24,6 +24,7 @@ use crate::{
             self,
             actions::{self, Action, Add},
         },
+        metadata::indexed_columns,
         operations::Condition,
         time_travel::Miss,
     },
@@ -145,12 +146,12 @@ impl Handle<'_> {
 
 fn statistics(snapshot: &Snapshot, files: &[Arc<Add>]) -> Result<Columns> {
     let (mapping, mut columns) = (snapshot.metadata.column_mapping(), Columns::new());
-    let leaves: Vec<Leaf> = stats::indexed(&snapshot.metadata, &snapshot.schema);
+    let leaves: Vec<Leaf> = indexed_columns::indexed(&snapshot.metadata, &snapshot.schema);
     for (title, key) in [("null_count", "nullCount"), ("min", "minValues"), ("max", "maxValues")] {
         for leaf in &leaves {
             let data_type = match leaf.last().map(|(_, field)| field.data_type.arrow()) {
                 _ if key == "nullCount" => DataType::Int64,
-                Some(data_type) if stats::has_bounds(&data_type) => data_type,
+                Some(data_type) if indexed_columns::has_bounds(&data_type) => data_type,
                 _ => continue,
             };
             let stored: Vec<&str> =

@@ -1,14 +1,22 @@
 //! Column mapping. Files hold each column under a physical name that never changes, so a column can be renamed or
 //! dropped by a change to the schema alone. A dropped column's values stay in the files.
 
-use super::{Metadata, properties};
+use super::{Feature, Support, feature};
 pub use crate::columnar::physical::ColumnMapping;
 use crate::{
+    Error, Result,
     columnar::schema::{
         Schema,
         key::{MAPPING_ID, PHYSICAL_NAME},
     },
+    delta::metadata::{Metadata, properties},
+    env::Env,
     storage::Ids,
+};
+
+pub(super) const FEATURE: Feature = Feature {
+    is_used: |metadata, _| metadata.column_mapping().is_on(),
+    ..feature("columnMapping", 2, 5, Support::Write)
 };
 
 impl Metadata {
@@ -19,6 +27,28 @@ impl Metadata {
             _ => ColumnMapping::None,
         }
     }
+}
+
+/// Maps the columns of a new definition. `before` is the mode of the files that must stay readable, if there are any.
+pub(crate) fn apply(
+    env: &mut Env,
+    before: Option<ColumnMapping>,
+    metadata: &mut Metadata,
+    schema: &mut Schema,
+) -> Result<()> {
+    let after = metadata.column_mapping();
+    match (before, after) {
+        (Some(ColumnMapping::Name | ColumnMapping::Id), ColumnMapping::None) => {
+            return Err(Error::unsupported("switching column mapping off, which rewrites every file"));
+        }
+        (Some(before), _) if before != after && (before, after) != (ColumnMapping::None, ColumnMapping::Name) => {
+            let message = "A table that exists can change its column mapping only from 'none' to 'name'.";
+            return Err(Error::new("DELTA_UNSUPPORTED_COLUMN_MAPPING_MODE_CHANGE", message));
+        }
+        (_, ColumnMapping::None) => strip(schema),
+        _ => assign(metadata, schema, &mut env.ids, before == Some(ColumnMapping::None)),
+    }
+    Ok(())
 }
 
 /// Gives an id and a physical name to each field that has none. A table that already has files keeps its names.

@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Metadata;
+use super::{Feature, Support, feature};
 use crate::{
     Error, Result,
     columnar::schema::{Schema, Type},
-    delta::{Snapshot, data::stats, log::actions::Domain},
+    delta::metadata::{Domain, Metadata, indexed_columns},
 };
+
+pub(super) const FEATURE: Feature =
+    Feature { requires: &["domainMetadata"], ..feature("clustering", 1, 7, Support::Write) };
 
 pub const DOMAIN: &str = "delta.clustering";
 const MOST_COLUMNS: usize = 4;
@@ -32,16 +35,18 @@ pub fn domain(metadata: &Metadata, schema: &Schema, columns: &[Vec<String>]) -> 
         let fields = schema.follow(column).ok_or_else(|| {
             Error::new("DELTA_COLUMN_NOT_FOUND_IN_SCHEMA", format!("The table has no column {name} to cluster by."))
         })?;
-        if !matches!(fields.last().map(|field| &field.data_type), Some(Type::Primitive(leaf)) if stats::has_bounds(leaf))
+        if !matches!(fields.last().map(|field| &field.data_type), Some(Type::Primitive(leaf)) if indexed_columns::has_bounds(leaf))
         {
             let message =
                 format!("Files keep no minimum and maximum for the type of {name}, so it cannot cluster them.");
             return Err(Error::new("DELTA_CLUSTERING_COLUMNS_DATATYPE_NOT_SUPPORTED", message));
         }
-        if !stats::is_indexed(metadata, schema, column) {
+        if !indexed_columns::is_indexed(metadata, schema, column) {
             let message =
                 format!("The table collects no statistics for {name}, so clustering by it would skip no file.");
-            return Err(Error::new("DELTA_CLUSTERING_COLUMN_MISSING_STATS", message).help(stats::HOW_TO_INDEX));
+            return Err(
+                Error::new("DELTA_CLUSTERING_COLUMN_MISSING_STATS", message).help(indexed_columns::HOW_TO_INDEX)
+            );
         }
         configuration
             .clustering_columns
@@ -51,21 +56,18 @@ pub fn domain(metadata: &Metadata, schema: &Schema, columns: &[Vec<String>]) -> 
     Ok(Arc::new(Domain { domain: DOMAIN.to_owned(), configuration, removed: false }))
 }
 
-impl Snapshot {
-    pub fn clustering_columns(&self) -> Vec<Vec<String>> {
-        let stored = self.state.domains.get(DOMAIN).and_then(|domain| serde_json::from_str(&domain.configuration).ok());
-        let Configuration { clustering_columns } = stored.unwrap_or_default();
-        clustering_columns.iter().filter_map(|physical| self.logical_path(physical)).collect()
-    }
-
-    fn logical_path(&self, physical: &[String]) -> Option<Vec<String>> {
-        let mapping = self.metadata.column_mapping();
-        let mut parent = Some(&*self.schema);
+/// The columns in a table's domain, under their logical names.
+pub(crate) fn columns(metadata: &Metadata, schema: &Schema, domain: &Domain) -> Vec<Vec<String>> {
+    let (mapping, stored) = (metadata.column_mapping(), serde_json::from_str(&domain.configuration));
+    let logical_path = |physical: &Vec<String>| {
+        let mut parent = Some(schema);
         let step = |name: &String| {
             let field = parent?.fields.iter().find(|field| mapping.physical_name(field) == name)?;
             parent = field.data_type.as_struct();
             Some(field.name.clone())
         };
         physical.iter().map(step).collect()
-    }
+    };
+    let Configuration { clustering_columns } = stored.unwrap_or_default();
+    clustering_columns.iter().filter_map(logical_path).collect()
 }

@@ -7,79 +7,21 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Metadata, properties};
+use super::{FEATURES, Support, clustering, column_defaults, deletion_vectors, find, timestamp_ntz};
 use crate::{
     Error, Result,
-    columnar::{
-        schema::{Schema, key},
-        types,
-    },
+    columnar::schema::{Schema, key},
+    delta::metadata::{Metadata, properties},
     words,
 };
 
 const LISTING_READER: u32 = 3;
 const LISTING_WRITER: u32 = 7;
 
-pub const CLUSTERING: &str = "clustering";
-pub const COLUMN_DEFAULTS: &str = "allowColumnDefaults";
-pub const DELETION_VECTORS: &str = "deletionVectors";
-pub const TIMESTAMP_NTZ: &str = "timestampNtz";
-
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Support {
-    None,
-    Read,
-    Write,
-}
-
-struct Feature {
-    name: &'static str,
-    reader: u32,
-    writer: u32,
-    support: Support,
-}
-
-const fn feature(name: &'static str, reader: u32, writer: u32, support: Support) -> Feature {
-    Feature { name, reader, writer, support }
-}
-
-/// Every feature that Delta has, the versions that it needs, and how far the lab supports it.
-const FEATURES: &[Feature] = &[
-    feature("appendOnly", 1, 2, Support::Write),
-    feature("invariants", 1, 2, Support::Write),
-    feature("checkConstraints", 1, 3, Support::Write),
-    feature("changeDataFeed", 1, 4, Support::Write),
-    feature("generatedColumns", 1, 4, Support::Write),
-    feature("columnMapping", 2, 5, Support::Write),
-    feature("identityColumns", 1, 6, Support::Read),
-    feature(COLUMN_DEFAULTS, 1, 7, Support::Write),
-    feature(CLUSTERING, 1, 7, Support::Write),
-    feature("domainMetadata", 1, 7, Support::Write),
-    feature("inCommitTimestamp", 1, 7, Support::Write),
-    feature(DELETION_VECTORS, 3, 7, Support::Write),
-    feature(TIMESTAMP_NTZ, 3, 7, Support::Write),
-    feature("typeWidening", 3, 7, Support::Write),
-    feature("typeWidening-preview", 3, 7, Support::Write),
-    feature("v2Checkpoint", 3, 7, Support::Write),
-    feature("vacuumProtocolCheck", 3, 7, Support::Write),
-    feature("checkpointProtection", 1, 7, Support::Read),
-    feature("collations", 1, 7, Support::Read),
-    feature("collations-preview", 1, 7, Support::Read),
-    feature("icebergCompatV1", 2, 7, Support::Read),
-    feature("icebergCompatV2", 2, 7, Support::Read),
-    feature("materializePartitionColumns", 1, 7, Support::Read),
-    feature("rowTracking", 1, 7, Support::Read),
-    feature("catalogManaged", 3, 7, Support::None),
-    feature("geospatial", 3, 7, Support::None),
-    feature("variantShredding", 3, 7, Support::None),
-    feature("variantShredding-preview", 3, 7, Support::None),
-    feature("variantType", 3, 7, Support::None),
-    feature("variantType-preview", 3, 7, Support::None),
-];
-
-fn find(name: &str) -> Option<&'static Feature> {
-    FEATURES.iter().find(|feature| feature.name.eq_ignore_ascii_case(name))
-}
+pub const CLUSTERING: &str = clustering::FEATURE.name;
+pub const COLUMN_DEFAULTS: &str = column_defaults::FEATURE.name;
+pub const DELETION_VECTORS: &str = deletion_vectors::FEATURE.name;
+pub const TIMESTAMP_NTZ: &str = timestamp_ntz::FEATURE.name;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -164,14 +106,8 @@ impl Protocol {
     /// `verb` is `write to` or `vacuum`.
     pub fn check_writable(&self, root: &str, schema: &Schema, verb: &str) -> Result<()> {
         self.check_version(root, self.min_writer_version <= LISTING_WRITER)?;
-        let has_identity = schema.fields.iter().any(|field| field.metadata.contains_key(key::IDENTITY));
-        let features = self.features();
-        check_features(
-            root,
-            features.iter().filter(|name| has_identity || *name != "identityColumns"),
-            Support::Write,
-            verb,
-        )
+        let binds = |name: &&String| find(name).is_none_or(|feature| (feature.binds_writers)(schema));
+        check_features(root, self.features().iter().filter(binds), Support::Write, verb)
     }
 
     fn check_version(&self, root: &str, known: bool) -> Result<()> {
@@ -208,22 +144,8 @@ fn check_features<'a>(root: &str, names: impl Iterator<Item = &'a String>, neede
 
 /// The features that this schema and these properties put to use.
 pub fn features_used(metadata: &Metadata, schema: &Schema) -> Vec<String> {
-    let fields = schema.all_fields();
-    let used = [
-        ("appendOnly", metadata.is_on(properties::APPEND_ONLY)),
-        ("invariants", fields.iter().any(|field| !field.nullable)),
-        ("checkConstraints", metadata.constraints().next().is_some()),
-        ("changeDataFeed", metadata.has_change_feed()),
-        ("generatedColumns", fields.iter().any(|field| field.metadata.contains_key(key::GENERATION))),
-        ("columnMapping", metadata.column_mapping().is_on()),
-        ("inCommitTimestamp", metadata.in_commit_timestamps()),
-        (DELETION_VECTORS, metadata.is_on(properties::DELETION_VECTORS)),
-        (TIMESTAMP_NTZ, schema.fields.iter().any(|field| field.data_type.contains(&types::timestamp_ntz()))),
-        ("typeWidening", metadata.is_on(properties::TYPE_WIDENING)),
-        ("v2Checkpoint", metadata.property(properties::CHECKPOINT_POLICY) == Some("v2")),
-        ("rowTracking", metadata.is_on(properties::ROW_TRACKING)),
-    ];
-    used.into_iter().filter(|(_, used)| *used).map(|(name, _)| name.to_owned()).collect()
+    let used = FEATURES.iter().filter(|feature| (feature.is_used)(metadata, schema));
+    used.map(|feature| feature.name.to_owned()).collect()
 }
 
 /// The feature that a `delta.feature.NAME` property asks for.

@@ -2,20 +2,19 @@
 
 use arrow::datatypes::DataType;
 
-use super::{
-    Metadata, column_mapping,
-    properties::{FEATURE_PREFIX, MIN_READER, MIN_WRITER},
-    protocol::{self, Protocol},
-};
 use crate::{
     Error, Result,
-    columnar::{
-        physical::ColumnMapping,
-        schema::{Field, Schema, Type, key, same_name},
-    },
+    columnar::schema::{Field, Schema, Type, key, same_name},
     delta::{
         Snapshot,
-        data::{change_data, stats},
+        features::{
+            self, column_mapping,
+            protocol::{self, Protocol},
+        },
+        metadata::{
+            Metadata, indexed_columns,
+            properties::{FEATURE_PREFIX, MIN_READER, MIN_WRITER},
+        },
     },
     env::Env,
     words,
@@ -38,43 +37,14 @@ pub fn define(
     mut schema: Schema,
 ) -> Result<Definition> {
     let mapping_before = current.filter(|_| keeps_files).map(|snapshot| snapshot.metadata.column_mapping());
-    map_columns(env, mapping_before, &mut metadata, &mut schema)?;
+    column_mapping::apply(env, mapping_before, &mut metadata, &mut schema)?;
     check_columns(env, &metadata, &schema)?;
     check_partitioning(&mut metadata, &schema)?;
-    stats::check_named_columns(&metadata, &schema)?;
+    indexed_columns::check_named_columns(&metadata, &schema)?;
     let protocol = raise_protocol(current.map(|snapshot| &*snapshot.protocol), &mut metadata, &schema)?;
-    if !protocol.has(protocol::COLUMN_DEFAULTS)
-        && schema.fields.iter().any(|field| field.metadata.contains_key(key::DEFAULT))
-    {
-        return Err(Error::new(
-            "WRONG_COLUMN_DEFAULTS_FOR_DELTA_FEATURE_NOT_ENABLED",
-            "A column's DEFAULT needs a table feature that is off.",
-        )
-        .help("Set the table property 'delta.feature.allowColumnDefaults' = 'supported' first."));
-    }
+    features::check_definition(&metadata, &schema, |name| protocol.has(name))?;
     metadata.set_schema(&schema)?;
     Ok(Definition { protocol, metadata, schema })
-}
-
-fn map_columns(
-    env: &mut Env,
-    before: Option<ColumnMapping>,
-    metadata: &mut Metadata,
-    schema: &mut Schema,
-) -> Result<()> {
-    let after = metadata.column_mapping();
-    match (before, after) {
-        (Some(ColumnMapping::Name | ColumnMapping::Id), ColumnMapping::None) => {
-            return Err(Error::unsupported("switching column mapping off, which rewrites every file"));
-        }
-        (Some(before), _) if before != after && (before, after) != (ColumnMapping::None, ColumnMapping::Name) => {
-            let message = "A table that exists can change its column mapping only from 'none' to 'name'.";
-            return Err(Error::new("DELTA_UNSUPPORTED_COLUMN_MAPPING_MODE_CHANGE", message));
-        }
-        (_, ColumnMapping::None) => column_mapping::strip(schema),
-        _ => column_mapping::assign(metadata, schema, &mut env.ids, before == Some(ColumnMapping::None)),
-    }
-    Ok(())
 }
 
 fn raise_protocol(current: Option<&Protocol>, metadata: &mut Metadata, schema: &Schema) -> Result<Protocol> {
@@ -90,9 +60,7 @@ fn raise_protocol(current: Option<&Protocol>, metadata: &mut Metadata, schema: &
             features.push(protocol::feature_asked(name, status)?);
         }
     }
-    if features.iter().any(|name| name == protocol::CLUSTERING) {
-        features.push("domainMetadata".to_owned());
-    }
+    features.extend(features::required_by(&features));
     metadata.configuration.retain(|key, _| key != MIN_READER && key != MIN_WRITER && !key.starts_with(FEATURE_PREFIX));
     Ok(current.cloned().unwrap_or_else(|| numbered.normalized()).with(features))
 }
@@ -128,12 +96,6 @@ fn check_columns(env: &Env, metadata: &Metadata, schema: &Schema) -> Result<()> 
             format!("The values inside {} have no type.", field.name),
         )
         .help("Give them one with CAST, as in CAST(array() AS ARRAY<INT>)."));
-    }
-    if let Some(name) =
-        change_data::COLUMNS.iter().find(|name| metadata.has_change_feed() && schema.field(name).is_some())
-    {
-        let message = format!("The change data feed adds its own column {name}, and the table has one already.");
-        return Err(Error::new("DELTA_TABLE_ALREADY_CONTAINS_CDC_COLUMNS", message));
     }
     Ok(())
 }
