@@ -5,7 +5,11 @@ use std::collections::BTreeSet;
 
 use arrow::array::RecordBatch;
 
-use super::{Lab, rows, views, work::Trace};
+use super::{
+    rows,
+    state::{State, table_id::TableId, trace::Trace},
+    views,
+};
 use crate::{
     Result,
     delta::{
@@ -21,13 +25,13 @@ use crate::{
 pub struct Outcome {
     /// A statement with nothing to show gives `None`.
     pub result: Result<Option<RecordBatch>>,
-    before: Lab,
-    after: Lab,
+    before: State,
+    after: State,
     trace: Trace,
 }
 
 impl Outcome {
-    pub(super) fn new(before: Lab, after: Lab, result: Result<Option<RecordBatch>>, trace: Trace) -> Self {
+    pub(super) fn new(before: State, after: State, result: Result<Option<RecordBatch>>, trace: Trace) -> Self {
         Self { result, before, after, trace }
     }
 
@@ -55,8 +59,8 @@ impl Outcome {
     pub fn changed(&self) -> bool {
         let (before, after) = (&self.before, &self.after);
         !self.differences().is_empty()
-            || (&before.catalog, &before.settings, &before.writers) != (&after.catalog, &after.settings, &after.writers)
-            || before.systems != after.systems
+            || (&before.catalog, &before.settings, &before.waiting) != (&after.catalog, &after.settings, &after.waiting)
+            || (before.dialect, &before.cluster, &before.job_runs) != (after.dialect, &after.cluster, &after.job_runs)
             || self.moved_clock()
             || self.switched_rules()
     }
@@ -66,7 +70,7 @@ impl Outcome {
     }
 
     fn moved_clock(&self) -> bool {
-        self.trace.advanced_clock || (self.trace.kind == "%advance" && self.result.is_ok())
+        self.trace.advanced_clock && (self.result.is_ok() || self.trace.keep_on_failure)
     }
 
     fn differences(&self) -> Vec<Difference<'_, File>> {
@@ -87,7 +91,7 @@ impl Outcome {
             effect: self.effect(),
             notes: self.trace.notes.clone(),
             scans: self.trace.scans.clone(),
-            table: self.trace.table.as_deref().map(str::to_owned),
+            table: self.trace.table.clone().map(String::from),
             changed: self.changed(),
             deleted_files: !self.deleted_paths().is_empty(),
             cell: self.trace.cell.clone(),
@@ -103,7 +107,7 @@ impl Outcome {
         if self.trace.moved_files {
             return sentences.join(" ");
         }
-        let by_hand = self.trace.kind.starts_with("%fs");
+        let by_hand = self.trace.is_by_hand;
         if !by_hand {
             sentences.extend(if self.trace.cell.is_some() { self.commits_by_table() } else { self.commits() });
         }
@@ -121,9 +125,8 @@ impl Outcome {
     }
 
     fn commits(&self) -> Vec<String> {
-        let Some(table) = self.trace.table.as_ref().and_then(|root| self.after.tables.get(root)) else {
-            return Vec::new();
-        };
+        let Some(TableId::Delta(root)) = &self.trace.table else { return Vec::new() };
+        let Some(table) = self.after.tables.get(root) else { return Vec::new() };
         let first_new =
             self.before.tables.get(&table.root).and_then(|table| table.listing.latest()).map_or(0, |latest| latest + 1);
         let new =
@@ -150,7 +153,7 @@ impl Outcome {
             };
             Some(format!("{versions} of {}: {files}.", path::name(&table.root)))
         };
-        self.after.tables.values().filter_map(sentence).collect()
+        self.after.tables.all().filter_map(sentence).collect()
     }
 
     fn log_changes(&self, differences: &[Difference<'_, File>], by_hand: bool) -> Vec<String> {
@@ -197,11 +200,11 @@ impl Outcome {
     /// Any table can lose versions, since a shallow clone reads another's files.
     fn lost_versions(&self, storage_changed: bool) -> Vec<String> {
         let mut sentences = Vec::new();
-        for (root, table) in &self.after.tables {
+        for table @ Table { root, .. } in self.after.tables.all() {
             let Some(earlier) = self.before.tables.get(root) else { continue };
-            let lost = views::lost_between((&self.before, earlier), (&self.after, table), storage_changed);
+            let lost = views::versions::lost_between((&self.before, earlier), (&self.after, table), storage_changed);
             if !lost.is_empty() {
-                let of = if self.after.tables.len() > 1 {
+                let of = if self.after.tables.all().len() > 1 {
                     format!(" of {}", self.after.catalog.name_of(root))
                 } else {
                     String::new()

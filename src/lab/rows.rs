@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 use crate::{
     Result, sql,
     time::Millis,
-    view::{Column, Grid, Window},
+    view::{Column, Grid, Slice, Window},
 };
 
 /// The longest text of one cell that the page is sent.
@@ -76,6 +76,11 @@ pub fn grid(rows: &RecordBatch, window: Window) -> Grid {
         rows: shown.map(|row| rows.columns().iter().map(|column| cell(to_json(column, row))).collect()).collect(),
         total_rows: rows.num_rows() as u64,
     }
+}
+
+/// The part of a list that a window shows.
+pub fn slice<T, V>(all: &[T], window: Window, view: impl Fn(&T) -> V) -> Slice<V> {
+    Slice { items: all.iter().skip(window.skip).take(window.take).map(view).collect(), total: all.len() }
 }
 
 pub fn to_text(value: Value) -> Option<String> {

@@ -1,28 +1,44 @@
 //! A lab as [`Changes`]: its files as bytes, and all else as named JSON records. Saved work holds no commands to
 //! replay, so it opens the same under a newer engine.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
+use imbl::{Vector, ordmap::DiffItem};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Lab, settings::Settings, steps::Steps};
+use super::{
+    Lab,
+    commands::clock,
+    settings::Settings,
+    state::{
+        State,
+        runs::Steps,
+        table_id::TableId,
+        waiting::{DeltaWrite, Scheduled, Task, Waiting, Writer},
+    },
+};
 use crate::{
     Error, Result,
+    env::Env,
+    job::JobRun,
+    redshift::{self, Cluster},
     rules::Rulebook,
     storage::{File, Ids},
     time::Millis,
-    view::{Changes, SavedFile},
+    view::{Changes, Dialect, SavedFile},
 };
 
 const STATE: &str = "state";
 const CATALOG: &str = "catalog";
 const WRITERS: &str = "writers";
 const IMPORTS: &str = "imports";
+const SYSTEMS: &str = "systems";
+const REDSHIFT_TABLE: &str = "redshift/";
 const RUN: &str = "run/";
 const DELETION: &str = "deleted";
 
 #[derive(Serialize, Deserialize)]
-struct State {
+struct SavedState {
     now: Millis,
     ids: Ids,
     rulebook: Rulebook,
@@ -30,57 +46,63 @@ struct State {
     step_start: usize,
     #[serde(default)]
     steps: Steps,
-    focus: Option<Arc<str>>,
+    focus: Option<TableId>,
 }
 
-pub(super) fn json(value: &impl Serialize) -> Option<String> {
+/// A writer that waits on a Delta table.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct SavedWriter {
+    statement: String,
+    #[serde(flatten)]
+    write: DeltaWrite,
+}
+
+/// All that is not Delta's, but for the Redshift model's tables, which have a record each.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct SavedSystems {
+    dialect: Dialect,
+    cluster: Cluster,
+    waiting: BTreeMap<String, Arc<Writer>>,
+    jobs: BTreeMap<String, Scheduled>,
+    job_runs: Vector<Arc<JobRun>>,
+}
+
+fn saved_writers(lab: &State) -> BTreeMap<&String, SavedWriter> {
+    let saved = |it: &Writer| Some(SavedWriter { statement: it.statement.clone(), write: it.delta_write()?.clone() });
+    lab.waiting.writers().filter_map(|(name, writer)| Some((name, saved(writer)?))).collect()
+}
+
+fn saved_systems(lab: &State) -> SavedSystems {
+    let others = lab.waiting.writers().filter(|(_, writer)| writer.delta_write().is_none());
+    SavedSystems {
+        dialect: lab.dialect,
+        cluster: lab.cluster.clone(),
+        waiting: others.map(|(name, writer)| (name.clone(), writer.clone())).collect(),
+        jobs: lab.waiting.jobs().map(|scheduled| (scheduled.job.name.clone(), scheduled.clone())).collect(),
+        job_runs: lab.job_runs.clone(),
+    }
+}
+
+fn json(value: &impl Serialize) -> Option<String> {
     serde_json::to_string(value).ok()
 }
 
-pub(super) fn parse<T: DeserializeOwned>(key: &str, text: &str) -> Result<T> {
+fn parse<T: DeserializeOwned>(key: &str, text: &str) -> Result<T> {
     serde_json::from_str(text)
         .map_err(|cause| Error::new("LAB_DAMAGED_SAVE", format!("The saved record `{key}` cannot be read: {cause}.")))
 }
 
 impl Lab {
     pub fn changes_since(&self, older: &Self) -> Changes {
+        let (lab, older) = (&self.state, &older.state);
         let saved = |file: &File| SavedFile {
             modified: file.modified,
             size: file.size,
             bytes: file.bytes.as_ref().map(|bytes| bytes.to_vec()),
         };
-        let files = self.env.store.files_changed_since(&older.env.store);
+        let files = lab.env.store.files_changed_since(&older.env.store);
         let files = files.iter().map(|change| (change.path.to_owned(), change.after.map(saved))).collect();
-
-        let (settings, focus) = (self.settings.clone(), self.focus.clone());
-        let state = State {
-            now: self.env.now,
-            ids: self.env.ids,
-            rulebook: self.rulebook,
-            settings,
-            step_start: self.step_start,
-            steps: self.steps.clone(),
-            focus,
-        };
-        let mut records = vec![(STATE.to_owned(), json(&state))];
-        if self.catalog != older.catalog {
-            records.push((CATALOG.to_owned(), json(&self.catalog)));
-        }
-        if self.writers != older.writers {
-            records.push((WRITERS.to_owned(), json(&self.writers)));
-        }
-        if self.imports != older.imports {
-            records.push((IMPORTS.to_owned(), json(&self.imports)));
-        }
-        records.extend(self.systems.records_since(&older.systems));
-        let differs = |&at: &usize| !Arc::ptr_eq(&self.runs[at], &older.runs[at]);
-        let shared = (0..self.runs.len().min(older.runs.len())).rev().find(|at| !differs(at)).map_or(0, |at| at + 1);
-        let runs = shared..self.runs.len().max(older.runs.len());
-        records.extend(runs.map(|at| (format!("{RUN}{at:09}"), self.runs.get(at).and_then(json))));
-        for change in self.env.store.deletions_changed_since(&older.env.store) {
-            records.push((format!("{DELETION}{}", change.path), change.after.and_then(json)));
-        }
-        Changes { format: Changes::FORMAT, files, records }
+        Changes { format: Changes::FORMAT, files, records: records_since(lab, older) }
     }
 
     /// Applies all of the changes, or none.
@@ -90,49 +112,102 @@ impl Lab {
                 format!("This work was saved in format {}, by a newer Delta Lab than this one.", changes.format);
             return Err(Error::new("LAB_NEWER_FORMAT", message));
         }
-        let mut lab = self.clone();
-        for (path, file) in &changes.files {
-            match file {
-                Some(SavedFile { modified, bytes: Some(bytes), .. }) => {
-                    lab.env.store.put(path, File::new(bytes.clone(), *modified))
+        let mut lab = self.state.clone();
+        lab.tables.change_files(&mut lab.env, |Env { store, .. }| {
+            for (path, file) in &changes.files {
+                match file {
+                    Some(SavedFile { modified, bytes: Some(bytes), .. }) => {
+                        store.put(path, File::new(bytes.clone(), *modified))
+                    }
+                    Some(SavedFile { modified, size, bytes: None }) => {
+                        store.put(path, File::stand_in(*size, *modified))
+                    }
+                    None => drop(store.discard(path)),
                 }
-                Some(SavedFile { modified, size, bytes: None }) => {
-                    lab.env.store.put(path, File::stand_in(*size, *modified))
-                }
-                None => drop(lab.env.store.discard(path)),
             }
-        }
+            Ok(())
+        })?;
         let mut records: Vec<_> = changes.records.iter().collect();
         records.sort_by_key(|(key, _)| key);
-        records.into_iter().try_for_each(|(key, text)| lab.apply_record(key, text.as_deref()))?;
-        lab.reopen_tables_changed_since(&self.env.store);
-        *self = lab;
+        records.into_iter().try_for_each(|(key, text)| apply_record(&mut lab, key, text.as_deref()))?;
+        self.state = lab;
         Ok(())
     }
+}
 
-    fn apply_record(&mut self, key: &str, text: Option<&str>) -> Result<()> {
-        self.systems.apply_record(key, text)?;
-        if let Some(path) = key.strip_prefix(DELETION) {
-            self.env.store.set_deletion(path, text.map(|text| parse(key, text)).transpose()?);
-        } else if let Some(at) = key.strip_prefix(RUN).and_then(|at| at.parse::<usize>().ok()) {
-            self.runs.truncate(at.min(self.runs.len()));
-            self.runs.extend(text.map(|text| parse(key, text)).transpose()?);
-        } else if let Some(text) = text {
-            match key {
-                CATALOG => self.catalog = parse(key, text)?,
-                WRITERS => self.writers = parse(key, text)?,
-                IMPORTS => self.imports = parse(key, text)?,
-                STATE => {
-                    let state: State = parse(key, text)?;
-                    (self.env.now, self.env.ids, self.env.options) =
-                        (super::commands::clock::check(state.now)?, state.ids, state.settings.options()?);
-                    (self.settings, self.step_start, self.focus) = (state.settings, state.step_start, state.focus);
-                    self.steps = state.steps;
-                    self.set_rulebook(state.rulebook);
-                }
-                _ => {}
+fn records_since(lab: &State, older: &State) -> Vec<(String, Option<String>)> {
+    let State { env: Env { now, ids, .. }, rulebook, settings, step_start, steps, focus, .. } = lab.clone();
+    let mut records =
+        vec![(STATE.to_owned(), json(&SavedState { now, ids, rulebook, settings, step_start, steps, focus }))];
+    if lab.catalog != older.catalog {
+        records.push((CATALOG.to_owned(), json(&lab.catalog)));
+    }
+    if lab.waiting != older.waiting && saved_writers(lab) != saved_writers(older) {
+        records.push((WRITERS.to_owned(), json(&saved_writers(lab))));
+    }
+    if lab.tables.origins != older.tables.origins {
+        records.push((IMPORTS.to_owned(), json(&lab.tables.origins)));
+    }
+    records.extend(older.cluster.tables.diff(&lab.cluster.tables).map(|item| match item {
+        DiffItem::Add(key, table) | DiffItem::Update { new: (key, table), .. } => {
+            (format!("{REDSHIFT_TABLE}{key}"), json(table))
+        }
+        DiffItem::Remove(key, _) => (format!("{REDSHIFT_TABLE}{key}"), None),
+    }));
+    if saved_systems(lab) != saved_systems(older) {
+        records.push((SYSTEMS.to_owned(), json(&saved_systems(lab))));
+    }
+    let differs = |&at: &usize| !Arc::ptr_eq(&lab.runs[at], &older.runs[at]);
+    let shared = (0..lab.runs.len().min(older.runs.len())).rev().find(|at| !differs(at)).map_or(0, |at| at + 1);
+    let runs = shared..lab.runs.len().max(older.runs.len());
+    records.extend(runs.map(|at| (format!("{RUN}{at:09}"), lab.runs.get(at).and_then(json))));
+    for change in lab.env.store.deletions_changed_since(&older.env.store) {
+        records.push((format!("{DELETION}{}", change.path), change.after.and_then(json)));
+    }
+    records
+}
+
+/// Passes over a record that it does not know.
+fn apply_record(lab: &mut State, key: &str, text: Option<&str>) -> Result<()> {
+    let is_on_delta = |_: &str, work: &Waiting| matches!(work, Waiting::Writer(it) if it.delta_write().is_some());
+    match (key, text) {
+        _ if let Some(path) = key.strip_prefix(DELETION) => {
+            lab.env.store.set_deletion(path, text.map(|text| parse(key, text)).transpose()?)
+        }
+        _ if let Some(at) = key.strip_prefix(RUN).and_then(|at| at.parse::<usize>().ok()) => {
+            lab.runs.truncate(at.min(lab.runs.len()));
+            lab.runs.extend(text.map(|text| parse(key, text)).transpose()?);
+        }
+        (_, None) if let Some(name) = key.strip_prefix(REDSHIFT_TABLE) => drop(lab.cluster.tables.remove(name)),
+        (_, Some(text)) if let Some(name) = key.strip_prefix(REDSHIFT_TABLE) => {
+            let damaged = || Error::new("LAB_DAMAGED_SAVE", format!("The saved record `{key}` contradicts itself."));
+            let table = parse::<redshift::Table>(key, text)?.checked().ok_or_else(damaged)?;
+            lab.cluster.tables.insert(name.to_owned(), Arc::new(table));
+        }
+        (CATALOG, Some(text)) => lab.catalog = parse(key, text)?,
+        (IMPORTS, Some(text)) => lab.tables.origins = parse(key, text)?,
+        (WRITERS, Some(text)) => {
+            lab.waiting.remove(is_on_delta);
+            for (name, SavedWriter { statement, write }) in parse::<BTreeMap<String, _>>(key, text)? {
+                let (table, task) = (Some(TableId::Delta(write.root.clone())), Task::Commit(write.into()));
+                lab.waiting.insert(&name, Waiting::Writer(Writer { statement, table, task }.into()));
             }
         }
-        Ok(())
+        (SYSTEMS, Some(text)) => {
+            let SavedSystems { dialect, cluster, waiting, jobs, job_runs } = parse(key, text)?;
+            lab.cluster = Cluster { tables: lab.cluster.tables.clone(), ..cluster };
+            (lab.dialect, lab.job_runs) = (dialect, job_runs);
+            lab.waiting.remove(|name, work| !is_on_delta(name, work));
+            waiting.into_iter().for_each(|(name, writer)| lab.waiting.insert(&name, Waiting::Writer(writer)));
+            jobs.into_values().for_each(|it| lab.waiting.insert(&it.job.name.clone(), Waiting::Job(it)));
+        }
+        (STATE, Some(text)) => {
+            let SavedState { now, ids, rulebook, settings, step_start, steps, focus } = parse(key, text)?;
+            (lab.env.now, lab.env.ids, lab.env.options) = (clock::check(now)?, ids, settings.options()?);
+            (lab.settings, lab.step_start, lab.steps, lab.focus) = (settings, step_start, steps, focus);
+            lab.set_rulebook(rulebook);
+        }
+        _ => {}
     }
+    Ok(())
 }

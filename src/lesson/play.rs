@@ -3,6 +3,7 @@
 use super::{Assessment, Code, Finding, Lesson, Problem, Step};
 use crate::{
     Error, Result,
+    error::ErrorKind,
     lab::{Lab, grid, python::Python},
     script,
     time::HOUR,
@@ -83,21 +84,14 @@ pub fn assess(lab: &Lab, step: &Step) -> Assessment {
 /// A goal's query may well fail before the learner has acted. They did not write it, so its error would only puzzle
 /// them. `check` gives its author the error itself.
 fn why_untested(error: Error) -> String {
-    let is_any = |marks: &[&str]| marks.iter().any(|mark| error.class.contains(mark));
-    if is_any(&["TABLE_OR_VIEW_NOT_FOUND", "SCHEMA_NOT_FOUND", "PATH_NOT_FOUND", "MISSING_DELTA_TABLE"]) {
+    match error.kind() {
         // These name what is missing, and say nothing of the query.
-        return error.message;
+        ErrorKind::TableNotFound | ErrorKind::PlaceNotFound => error.message,
+        ErrorKind::FilesGone => "Files that this goal reads are gone from storage.".to_owned(),
+        ErrorKind::VersionGone => "A version that this goal looks at cannot be read.".to_owned(),
+        ErrorKind::UnresolvedColumn => "The table lacks a column that this goal looks at.".to_owned(),
+        _ => format!("This goal cannot be tested on the lab as it stands ({}).", error.class),
     }
-    let why = if is_any(&["FILE_NOT_EXIST", "FILE_NOT_FOUND", "DELTA_TABLE_NOT_FOUND"]) {
-        "Files that this goal reads are gone from storage."
-    } else if is_any(&["VERSION_NOT_FOUND", "TRUNCATED_TRANSACTION_LOG", "TIME_TRAVEL_BEYOND"]) {
-        "A version that this goal looks at cannot be read."
-    } else if is_any(&["UNRESOLVED_COLUMN"]) {
-        "The table lacks a column that this goal looks at."
-    } else {
-        return format!("This goal cannot be tested on the lab as it stands ({}).", error.class);
-    };
-    why.to_owned()
 }
 
 /// Asks a goal's or a mistake's question. No row, or NULL, is a no.

@@ -11,7 +11,7 @@ use crate::{
     columnar::schema::{Field, Schema, Type},
     delta::{
         Snapshot,
-        data::{deletion_vector, partition},
+        data::partition,
         log::{
             actions::{Action, Add, PartitionValues},
             snapshot::FileKey,

@@ -8,7 +8,7 @@ use arrow::{
 };
 
 use super::{
-    bind::{Attribute, Binder, Bound, Clause},
+    bind::{Attribute, Binder, Bound, Clause, surroundings::Surroundings},
     catalog::{Catalog, Moment},
     run::{self, Compiled, Rows, Slot},
     statement::{AsOf, Expr, Query},
@@ -16,11 +16,7 @@ use super::{
 };
 use crate::{Error, Result, columnar::expression::ExpressionRef, time::Millis};
 
-pub struct Session<'a> {
-    pub(super) catalog: &'a dyn Catalog,
-    pub(super) now: Millis,
-    seed: Cell<u64>,
-}
+pub struct Session<'a>(Surroundings<'a>);
 
 /// A table that an expression may read.
 #[derive(Clone, Debug)]
@@ -33,7 +29,7 @@ pub struct Input {
 impl<'a> Session<'a> {
     /// `now()`, `rand()` and `uuid()` come from `now` and `seed` alone.
     pub fn new(catalog: &'a dyn Catalog, now: Millis, seed: u64) -> Self {
-        Self { catalog, now, seed: Cell::new(seed) }
+        Self(Surroundings { catalog, now, seed: Cell::new(seed) })
     }
 
     pub fn query(&self, query: &Query) -> Result<RecordBatch> {
@@ -43,7 +39,7 @@ impl<'a> Session<'a> {
     /// As [`Session::query`], where `DEFAULT` as the whole of a value stands for the expression at its position in
     /// `defaults`, or for null if there is none there.
     pub fn query_for_insert(&self, query: &Query, defaults: &[Option<Expr>]) -> Result<RecordBatch> {
-        let bound = Binder::new(self).with_defaults(defaults).query(&query.tree)?;
+        let bound = Binder::new(&self.0).with_defaults(defaults).query(&query.tree)?;
         let schema = output_schema(&bound);
         let rows = run::run(bound.plan)?;
         run::batch(&schema, rows.columns().to_vec(), rows.num_rows())
@@ -51,7 +47,7 @@ impl<'a> Session<'a> {
 
     /// The columns that a query would give. It scans nothing.
     pub fn schema_of(&self, query: &Query) -> Result<SchemaRef> {
-        Ok(output_schema(&Binder::new(self).without_scans().query(&query.tree)?))
+        Ok(output_schema(&Binder::new(&self.0).without_scans().query(&query.tree)?))
     }
 
     pub fn constant(&self, expr: &Expr) -> Result<ArrayRef> {
@@ -62,7 +58,7 @@ impl<'a> Session<'a> {
     pub fn moment(&self, as_of: &AsOf) -> Result<Moment> {
         match as_of {
             AsOf::Version(version) => Ok(Moment::Version(*version)),
-            AsOf::Timestamp(expr) => Binder::new(self).instant(&expr.tree).map_err(|error| error.at(expr.span)),
+            AsOf::Timestamp(expr) => Binder::new(&self.0).instant(&expr.tree).map_err(|error| error.at(expr.span)),
         }
     }
 
@@ -84,7 +80,7 @@ impl<'a> Session<'a> {
         left: (&Input, &RecordBatch),
         right: (&Input, &RecordBatch),
     ) -> Result<Vec<(u32, u32)>> {
-        let mut binder = Binder::new(self);
+        let mut binder = Binder::new(&self.0);
         let (left, left_number) = numbered(&mut binder, left)?;
         let (right, right_number) = numbered(&mut binder, right)?;
         let joined = binder.inner_join(left, right, &on.tree).map_err(|error| error.at(on.span))?;
@@ -95,13 +91,8 @@ impl<'a> Session<'a> {
         Ok(numbers(left).into_iter().zip(numbers(right)).collect())
     }
 
-    /// A different seed for each use of a random function.
-    pub(super) fn next_seed(&self) -> u64 {
-        self.seed.replace(self.seed.get().wrapping_add(0x9E37_79B9_7F4A_7C15))
-    }
-
     fn bind(&self, expr: &Expr, inputs: &[Input], clause: Clause) -> Result<(Typed, Vec<Slot>)> {
-        let mut binder = Binder::new(self);
+        let mut binder = Binder::new(&self.0);
         let attributes: Vec<_> =
             inputs.iter().flat_map(|input| binder.attributes(&input.schema, &input.qualifier)).collect();
         let slots =

@@ -80,7 +80,7 @@ impl Typed {
         // An error waits for a row that meets it: `CASE WHEN false THEN 1 / 0 END` is no error.
         match is_constant.then(|| Rows::constant(&combined.expr)) {
             Some(Ok(value)) => Self::from_array(&value),
-            Some(Err(error)) if error.class.starts_with("LAB_") => Err(error),
+            Some(Err(error)) if error.is_the_labs_own() => Err(error),
             _ => Ok(combined),
         }
     }

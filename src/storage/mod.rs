@@ -13,7 +13,7 @@ use bytes::Bytes;
 use imbl::{OrdMap, ordmap::DiffItem};
 use serde::{Deserialize, Serialize};
 
-use crate::time::Millis;
+use crate::{Error, Result, time::Millis};
 pub use ids::Ids;
 
 #[derive(Clone, Debug)]
@@ -163,6 +163,19 @@ impl Store {
 
     pub fn is_folder(&self, path: &str) -> bool {
         self.list(path).next().is_some()
+    }
+
+    /// A flat store would allow a file and a folder of one name, but no disk that it is exported to would.
+    pub(crate) fn check_free_for_file(&self, place: &str) -> Result<()> {
+        let mut parents = place.match_indices('/').map(|(end, _)| &place[..end]);
+        let clash = match parents.find(|parent| self.contains(parent)) {
+            Some(file) => format!("{file} is a file, so nothing can go inside it."),
+            None if place == "/" || self.is_folder(place) => {
+                format!("{place} is a folder, so a file cannot take its name.")
+            }
+            None => return Ok(()),
+        };
+        Err(Error::new("LAB_PATH_CLASH", clash))
     }
 
     pub fn deletion(&self, path: &str) -> Option<&Deletion> {

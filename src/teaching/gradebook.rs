@@ -3,6 +3,7 @@
 use super::receipt::Receipt;
 use crate::{
     Error, Result,
+    error::ErrorKind,
     lesson::{Lesson, Mark},
     messages::{Answer, Request},
 };
@@ -44,7 +45,7 @@ impl Row {
                     Ok(Answer::Assessment(assessment)) if assessment.solved() => Ok(()),
                     Ok(_) => Err("Its commands do not meet the goals.".to_owned()),
                     // A download that failed says nothing of the learner, so they get no grade from it.
-                    Err(error) if error.class.ends_with("_UNAVAILABLE") => {
+                    Err(error) if error.kind() == ErrorKind::Unavailable => {
                         return Self { name: row.name, ..Self::refused(file, &error) };
                     }
                     Err(error) => Err(error.message),

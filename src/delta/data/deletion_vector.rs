@@ -12,7 +12,7 @@ use crate::{
     Error, Result,
     delta::log::{self, actions::vector_file},
     env::Env,
-    storage::{File, Store, path, reading},
+    storage::{File, Store, reading},
 };
 
 const FORMAT_VERSION: u8 = 1;

@@ -1,10 +1,7 @@
 //! CHECK constraints. Each is a table property that holds a condition.
 
 use super::{Feature, Support, feature};
-use crate::{
-    columnar::schema::key,
-    delta::metadata::{Metadata, properties::CONSTRAINT_PREFIX},
-};
+use crate::delta::metadata::{Metadata, properties::CONSTRAINT_PREFIX};
 
 pub(super) const FEATURE: Feature = Feature {
     is_used: |metadata, _| metadata.constraints().next().is_some(),

@@ -2,7 +2,6 @@
 
 use super::{Feature, Support, feature};
 use crate::{
-    columnar::schema::key,
     delta::metadata::{
         Metadata,
         properties::{ENABLEMENT_TIMESTAMP, ENABLEMENT_VERSION, IN_COMMIT_TIMESTAMPS},

@@ -4,7 +4,7 @@ use arrow::datatypes::DataType;
 
 use crate::{
     Error, Result,
-    columnar::schema::{Field, Schema, Type, key, same_name},
+    columnar::schema::{Field, Schema, Type, same_name},
     delta::{
         Snapshot,
         features::{

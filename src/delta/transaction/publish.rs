@@ -13,7 +13,7 @@ use crate::{
         features::in_commit_timestamps,
         log::{
             self,
-            actions::{self, Action, CommitInfo},
+            actions::{Action, CommitInfo},
             stand_ins,
         },
     },

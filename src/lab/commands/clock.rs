@@ -2,7 +2,14 @@
 
 use crate::{
     Error, Result,
-    lab::work::Work,
+    lab::{
+        jobs,
+        state::{
+            State,
+            trace::SharedTrace,
+            waiting::{Scheduled, Waiting},
+        },
+    },
     time::{DAY, HOUR, MINUTE, Millis, SECOND, WEEK},
     words,
 };
@@ -22,7 +29,7 @@ pub fn announce(now: Millis) -> String {
 }
 
 fn parse(text: &str) -> Result<Millis> {
-    let usage = || super::usage("%advance 8 days. The units are seconds, minutes, hours, days and weeks.");
+    let usage = || Error::usage("%advance 8 days. The units are seconds, minutes, hours, days and weeks.");
     let words: Vec<&str> = text.split_whitespace().collect();
     let mut total = 0.0;
     for pair in words.chunks(2) {
@@ -46,13 +53,20 @@ fn parse(text: &str) -> Result<Millis> {
     if words.is_empty() { Err(usage()) } else { Ok(total.round() as Millis) }
 }
 
-impl Work {
-    pub(super) fn advance(&mut self, text: &str) -> Result<()> {
-        let until = check(self.lab.env.now.saturating_add(parse(text)?))?;
-        let mut sentences = self.run_jobs_due(until)?;
-        self.lab.env.now = until;
-        sentences.insert(0, announce(until));
-        self.summarize(sentences.join(" "));
-        Ok(())
+/// Work that comes due on the way runs at its own time.
+pub fn advance(lab: &mut State, trace: &SharedTrace, text: &str, execute: jobs::Execute) -> Result<()> {
+    let (until, mut job_runs) = (check(lab.env.now.saturating_add(parse(text)?))?, Vec::new());
+    jobs::check_load(&lab.waiting, until)?;
+    while let Some((due, work)) = lab.waiting.first_due(until) {
+        // Statements take a second each, so the clock may have slipped just past it.
+        lab.env.now = lab.env.now.max(due);
+        match work {
+            Waiting::Job(Scheduled { job, .. }) => job_runs.push(jobs::run_scheduled(lab, trace, job, execute)),
+            Waiting::Writer(_) => return Err(Error::internal("the clock set off a paused writer")),
+        }
     }
+    lab.env.now = until;
+    trace.get().advanced_clock = true;
+    trace.summarize([vec![announce(until)], jobs::tally(&job_runs)].concat().join(" "));
+    Ok(())
 }

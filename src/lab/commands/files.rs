@@ -5,10 +5,15 @@ use std::{collections::BTreeMap, sync::Arc};
 use arrow::{array::RecordBatch, datatypes::DataType};
 use serde_json::json;
 
-use super::usage;
 use crate::{
     Error, Result,
-    lab::{Lab, rows, sources::listing::nothing_at, work::Work},
+    columnar::types,
+    env::Env,
+    lab::{
+        rows,
+        sources::listing::nothing_at,
+        state::{State, check_limits, table_id::TableId, trace::SharedTrace},
+    },
     storage::{Cause, File, Store, path, reading},
     time::Millis,
 };
@@ -43,19 +48,6 @@ fn split_arguments(text: &str) -> Result<Vec<(String, bool)>> {
     Ok(arguments)
 }
 
-/// A flat store would allow a file and a folder of one name, but no disk that it is exported to would.
-pub fn check_free_for_file(store: &Store, place: &str) -> Result<()> {
-    let mut parents = place.match_indices('/').map(|(end, _)| &place[..end]);
-    let clash = match parents.find(|parent| store.contains(parent)) {
-        Some(file) => format!("{file} is a file, so nothing can go inside it."),
-        None if place == "/" || store.is_folder(place) => {
-            format!("{place} is a folder, so a file cannot take its name.")
-        }
-        None => return Ok(()),
-    };
-    Err(Error::new("LAB_PATH_CLASH", clash))
-}
-
 /// The file at a path, or with `recursive` all under it.
 fn gather(store: &Store, place: &str, recursive: bool) -> Result<Vec<(Arc<str>, File)>> {
     match store.get(place) {
@@ -81,56 +73,57 @@ fn list(store: &Store, place: &str, recursive: bool) -> Result<RecordBatch> {
             None => drop(entries.insert(file_path.to_string(), (file.size, file.modified))),
         }
     }
-    let columns = [
-        ("path", DataType::Utf8),
-        ("size", DataType::Int64),
-        ("modificationTime", crate::columnar::types::timestamp()),
-    ];
+    let columns = [("path", DataType::Utf8), ("size", DataType::Int64), ("modificationTime", types::timestamp())];
     rows::build(
         &columns,
         entries.into_iter().map(|(path, (size, modified))| json!([path, size, rows::instant(modified)])),
     )
 }
 
-impl Work {
-    pub(super) fn file_command(&mut self, text: &str) -> Result<Option<RecordBatch>> {
-        let (flags, words): (Vec<_>, Vec<_>) =
-            split_arguments(text)?.into_iter().partition(|(word, quoted)| !quoted && word.starts_with('-'));
-        if flags.iter().any(|(flag, _)| !["-r", "-R", "-rf", "-f", "--recurse=true"].contains(&flag.as_str())) {
-            return Err(usage(USAGE));
-        }
-        let recursive = flags.iter().any(|(flag, _)| flag != "-f");
-        let words: Vec<&str> = words.iter().map(|(word, _)| word.as_str()).collect();
-        self.trace.get().kind = format!("%fs {}", words.first().copied().unwrap_or_default());
-        let (before, now) = (self.lab.env.store.clone(), self.lab.env.now);
-        let place = path::normalize(words.get(1).copied().unwrap_or("/"));
-        let within = |root: &&Arc<str>| ***root == *place || path::relative(&place, root).is_some();
-        self.trace.get().table = self.lab.tables.keys().rfind(within).cloned();
-        let store = &mut self.lab.env.store;
-        match words[..] {
-            ["ls"] | ["ls", _] => return list(store, &place, recursive).map(Some),
-            ["head", _] => return head(store, &place).map(Some),
-            ["mkdirs", _] => {
-                self.trace.note("The lab's storage is flat, like S3: a folder exists once a file is in it.")
-            }
-            ["put", _, text] => {
-                check_free_for_file(store, &place)?;
-                store.put(&place, File::new(text.to_owned(), now));
-            }
-            ["rm", _] => {
-                let cause = Arc::new(Cause::new("%fs rm", now));
-                gather(store, &place, recursive)?.iter().for_each(|(path, _)| store.delete(path, &cause));
-            }
-            ["cp", _, to] => copy(&mut self.lab, &place, to, recursive, false)?,
-            ["mv", _, to] => {
-                copy(&mut self.lab, &place, to, recursive, true)?;
-                self.summarize(format!("Moved to {to}, which object storage does by copying and deleting."));
-            }
-            _ => return Err(usage(USAGE)),
-        }
-        self.lab.reopen_tables_changed_since(&before);
-        Ok(None)
+pub fn run(lab: &mut State, trace: &SharedTrace, text: &str) -> Result<Option<RecordBatch>> {
+    let (flags, words): (Vec<_>, Vec<_>) =
+        split_arguments(text)?.into_iter().partition(|(word, quoted)| !quoted && word.starts_with('-'));
+    if flags.iter().any(|(flag, _)| !["-r", "-R", "-rf", "-f", "--recurse=true"].contains(&flag.as_str())) {
+        return Err(Error::usage(USAGE));
     }
+    let recursive = flags.iter().any(|(flag, _)| flag != "-f");
+    let words: Vec<&str> = words.iter().map(|(word, _)| word.as_str()).collect();
+    trace.get().kind = format!("%fs {}", words.first().copied().unwrap_or_default());
+    let place = path::normalize(words.get(1).copied().unwrap_or("/"));
+    let within = |root: &&Arc<str>| ***root == *place || path::relative(&place, root).is_some();
+    trace.get().table = lab.tables.all().map(|table| &table.root).rfind(within).cloned().map(TableId::Delta);
+    trace.get().is_by_hand = true;
+    lab.tables.change_files(&mut lab.env, |env| apply(env, trace, &words, &place, recursive))
+}
+
+fn apply(
+    env: &mut Env,
+    trace: &SharedTrace,
+    words: &[&str],
+    place: &str,
+    recursive: bool,
+) -> Result<Option<RecordBatch>> {
+    let (store, now) = (&mut env.store, env.now);
+    match words[..] {
+        ["ls"] | ["ls", _] => return list(store, place, recursive).map(Some),
+        ["head", _] => return head(store, place).map(Some),
+        ["mkdirs", _] => trace.note("The lab's storage is flat, like S3: a folder exists once a file is in it."),
+        ["put", _, text] => {
+            store.check_free_for_file(place)?;
+            store.put(place, File::new(text.to_owned(), now));
+        }
+        ["rm", _] => {
+            let cause = Arc::new(Cause::new("%fs rm", now));
+            gather(store, place, recursive)?.iter().for_each(|(path, _)| store.delete(path, &cause));
+        }
+        ["cp", _, to] => copy(env, place, to, recursive, false)?,
+        ["mv", _, to] => {
+            copy(env, place, to, recursive, true)?;
+            trace.summarize(format!("Moved to {to}, which object storage does by copying and deleting."));
+        }
+        _ => return Err(Error::usage(USAGE)),
+    }
+    Ok(None)
 }
 
 fn head(store: &Store, place: &str) -> Result<RecordBatch> {
@@ -145,14 +138,14 @@ fn head(store: &Store, place: &str) -> Result<RecordBatch> {
 }
 
 /// A copy is a new file with a new time, which is how copying a table changes the times of its commits.
-fn copy(lab: &mut Lab, from: &str, typed_to: &str, recursive: bool, moves: bool) -> Result<()> {
-    let (to, now) = (path::normalize(typed_to), lab.env.now);
-    let files = gather(lab.store(), from, recursive)?;
+fn copy(env: &mut Env, from: &str, typed_to: &str, recursive: bool, moves: bool) -> Result<()> {
+    let (to, now) = (path::normalize(typed_to), env.now);
+    let files = gather(&env.store, from, recursive)?;
     // Asked first, since a move may take the folder's only file.
-    let is_into_folder = typed_to.ends_with('/') || lab.store().is_folder(&to);
+    let is_into_folder = typed_to.ends_with('/') || env.store.is_folder(&to);
     if moves {
         let cause = Arc::new(Cause::new("%fs mv", now));
-        files.iter().for_each(|(path, _)| lab.env.store.delete(path, &cause));
+        files.iter().for_each(|(path, _)| env.store.delete(path, &cause));
     }
     for (source, file) in files {
         let target = match path::relative(&source, from) {
@@ -160,9 +153,9 @@ fn copy(lab: &mut Lab, from: &str, typed_to: &str, recursive: bool, moves: bool)
             None if is_into_folder => path::join(&to, path::name(from)),
             None => to.clone(),
         };
-        check_free_for_file(lab.store(), &target)?;
-        lab.env.store.put(&target, File { modified: now, ..file });
-        lab.check_limits()?;
+        env.store.check_free_for_file(&target)?;
+        env.store.put(&target, File { modified: now, ..file });
+        check_limits(&env.store)?;
     }
     Ok(())
 }

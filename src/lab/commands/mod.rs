@@ -1,13 +1,46 @@
 //! Lab commands. They start with `%`, take one line and no lab time, and exist on no real engine.
 
 pub mod clock;
-pub mod files;
-pub mod writers;
+mod files;
+mod writers;
 
 use arrow::array::RecordBatch;
 
-use super::work::Work;
-use crate::{Error, Result};
+use super::{
+    jobs,
+    outcome::Outcome,
+    state::{State, trace::SharedTrace},
+    statements,
+};
+use crate::{Error, Result, view::Dialect, words};
+
+/// It is given the rest of its line.
+type Command = fn(&mut State, &SharedTrace, &str) -> Result<Option<RecordBatch>>;
+
+const COMMANDS: [(&str, Command); 8] = [
+    ("%advance", |lab, trace, by| clock::advance(lab, trace, by, run_for_job).map(|()| None)),
+    ("%fs", files::run),
+    ("%begin", |lab, trace, text| writers::begin(lab, trace, text).map(|()| None)),
+    ("%commit", |lab, trace, name| writers::commit(lab, trace, name).map(|()| None)),
+    ("%crash", |lab, trace, name| writers::crash(lab, trace, name).map(|()| None)),
+    ("%rules", |lab, trace, id| switch_rules(lab, trace, id).map(|()| None)),
+    ("%use", |lab, trace, name| switch_dialect(lab, trace, name).map(|()| None)),
+    ("%job", |lab, trace, text| jobs::command(lab, trace, text, run_for_job)),
+];
+/// Databricks has these, and the lab does not.
+const LACKED: [&str; 5] = ["%sh", "%scala", "%r", "%run", "%pip"];
+
+pub fn run(lab: &mut State, trace: &SharedTrace, line: &str) -> Result<Option<RecordBatch>> {
+    let (word, rest) = split_word(line);
+    let word = word.to_lowercase();
+    trace.get().kind.clone_from(&word);
+    match COMMANDS.iter().find(|(name, _)| *name == word) {
+        Some((_, command)) => command(lab, trace, rest),
+        None if LACKED.contains(&word.as_str()) => Err(Error::unsupported(line.trim())),
+        None => Err(Error::new("LAB_UNKNOWN_COMMAND", format!("There is no lab command {word}."))
+            .help(format!("The commands are {}.", words::list(&COMMANDS.map(|(name, _)| name), COMMANDS.len())))),
+    }
+}
 
 /// A command's first word, and the rest.
 fn split_word(text: &str) -> (&str, &str) {
@@ -15,36 +48,32 @@ fn split_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
-pub fn usage(how: &str) -> Error {
-    Error::new("LAB_COMMAND_USAGE", format!("This command is written: {how}"))
+fn switch_rules(lab: &mut State, trace: &SharedTrace, id: &str) -> Result<()> {
+    if id.is_empty() {
+        return Err(Error::usage("%rules delta-4.4 or %rules delta-4.0."));
+    }
+    lab.choose_rulebook(id.to_lowercase().parse()?)?;
+    trace.summarize(format!("The lab now follows the rules of {}.", lab.rulebook.title()));
+    Ok(())
 }
 
-impl Work {
-    pub fn command(&mut self, line: &str) -> Result<Option<RecordBatch>> {
-        let (word, rest) = split_word(line);
-        let word = word.to_lowercase();
-        self.trace.get().kind.clone_from(&word);
-        match word.as_str() {
-            "%advance" => self.advance(rest).map(|()| None),
-            "%fs" => self.file_command(rest),
-            "%begin" => self.begin(rest).map(|()| None),
-            "%commit" => self.commit_writer(rest).map(|()| None),
-            "%crash" => self.crash(rest).map(|()| None),
-            "%rules" => self.switch_rules(rest).map(|()| None),
-            "%use" => self.switch_dialect(rest).map(|()| None),
-            "%job" => self.job_command(rest),
-            "%sh" | "%scala" | "%r" | "%run" | "%pip" => Err(Error::unsupported(line.trim())),
-            _ => Err(Error::new("LAB_UNKNOWN_COMMAND", format!("There is no lab command {word}."))
-                .help("The commands are %advance, %fs, %begin, %commit, %crash, %rules, %use and %job.")),
+fn switch_dialect(lab: &mut State, trace: &SharedTrace, name: &str) -> Result<()> {
+    let (dialect, summary) = match name.to_lowercase().as_str() {
+        "spark" => (Dialect::Spark, "SQL now goes to Spark."),
+        "redshift" => (Dialect::Redshift, "SQL now goes to the lab's model of Redshift, which has its own tables."),
+        _ => {
+            return Err(Error::usage("%use spark or %use redshift.")
+                .help("Iceberg tables, and Db2's DELETE_ORPHAN_FILES, are reached from Spark."));
         }
-    }
+    };
+    lab.dialect = dialect;
+    trace.summarize(summary);
+    Ok(())
+}
 
-    fn switch_rules(&mut self, id: &str) -> Result<()> {
-        if id.is_empty() {
-            return Err(usage("%rules delta-4.4 or %rules delta-4.0."));
-        }
-        self.lab.choose_rulebook(id.to_lowercase().parse()?)?;
-        self.summarize(format!("The lab now follows the rules of {}.", self.lab.rulebook.title()));
-        Ok(())
-    }
+fn run_for_job(lab: &mut State, dialect: Dialect, statement: &str) -> Result<String> {
+    let (result, after, trace) = lab.attempt(|lab, trace| statements::run(lab, trace, dialect, statement));
+    result?;
+    let before = std::mem::replace(lab, State { focus: trace.table.clone(), ..after.clone() });
+    Ok(Outcome::new(before, after, Ok(None), trace).effect())
 }

@@ -1,139 +1,117 @@
-//! `%begin`, `%commit` and `%crash`: another writer, paused between storing its files and committing them.
+//! `%begin`, `%commit` and `%crash`: another writer, paused halfway through a statement.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::{split_word, usage};
+use super::split_word;
 use crate::{
     Error, Result,
-    delta::{log::actions::locate, transaction::Proposal},
-    lab::{statements::scope::Scope, work::Work},
-    sql,
+    delta::log::actions::locate,
+    iceberg::{self, expire},
+    lab::{
+        self,
+        query::Resolver,
+        state::{
+            State,
+            table_id::TableId,
+            trace::SharedTrace,
+            waiting::{DeltaWrite, Task, Waiting, Writer},
+        },
+        statements,
+    },
     words::{self, count},
 };
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Writer {
-    pub statement: String,
-    pub root: Arc<str>,
-    /// The table's own id, which tells it from a later table in the same folder.
-    table_id: String,
-    pub proposal: Proposal,
-    scope: Option<Scope>,
-    /// All that it stored.
-    pub files: Vec<String>,
+pub fn begin(lab: &mut State, trace: &SharedTrace, text: &str) -> Result<()> {
+    let (name, statement) = split_word(text);
+    if statement.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter)) {
+        return Err(Error::usage("%begin NAME STATEMENT, as in %begin etl INSERT INTO orders VALUES (1)."));
+    }
+    if lab.waiting.writers().any(|(known, _)| known == name) {
+        return Err(Error::new("LAB_WRITER_EXISTS", format!("The writer {name} is already waiting."))
+            .help(format!("End it with %commit {name} or %crash {name}.")));
+    }
+    let task = statements::pause(lab, trace, statement).map_err(|error| Error { span: None, ..error })?;
+    let table = if let Task::Commit(write) = &task {
+        Some(TableId::Delta(write.root.clone()))
+    } else {
+        trace.get().table.clone()
+    };
+    let writer = Writer { statement: statement.to_owned(), table, task };
+    trace.summarize(format!("{name} {}", writer.progress()));
+    lab.waiting.insert(name, Waiting::Writer(writer.into()));
+    Ok(())
 }
 
-impl Work {
-    pub(super) fn begin(&mut self, text: &str) -> Result<()> {
-        let (name, statement) = split_word(text);
-        if statement.is_empty() || !name.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter)) {
-            return Err(usage("%begin NAME STATEMENT, as in %begin etl INSERT INTO orders VALUES (1)."));
+pub fn commit(lab: &mut State, trace: &SharedTrace, name: &str) -> Result<()> {
+    match &end(lab, trace, name, "%commit")?.task {
+        Task::Commit(write) => commit_to_delta(lab, trace, name, write),
+        Task::Write { key, write } => lab::iceberg::writes::commit(&mut lab.context(trace), key, (**write).clone()),
+        Task::Expiry { doomed } => {
+            iceberg::delete(&mut lab.env, doomed, expire::CAUSE);
+            Ok(())
         }
-        if self.lab.writers.contains_key(name) || self.lab.systems.waiting.contains_key(name) {
-            return Err(Error::new("LAB_WRITER_EXISTS", format!("The writer {name} is already waiting."))
-                .help(format!("End it with %commit {name} or %crash {name}.")));
+        Task::Vacuum { tables, request } => {
+            lab::redshift::vacuum::run(trace, lab.env.now, &mut lab.cluster, tables, *request)
         }
-        if self.begin_beside_delta(name, statement)? {
-            return Ok(());
-        }
-        let before = self.lab.env.store.clone();
-        let prepared = sql::parse(statement).and_then(|parsed| self.prepare(&parsed));
-        let prepared = prepared.map_err(|error| Error { span: None, ..error })?.ok_or_else(|| {
-            Error::new(
-                "LAB_NOT_A_WRITE",
-                "A writer can pause only in a statement that changes a Delta table with one commit.",
-            )
-            .help("Use INSERT, UPDATE, DELETE, MERGE, TRUNCATE, OPTIMIZE, REORG or ALTER TABLE.")
-        })?;
-        let files: Vec<String> =
-            self.lab.env.store.files_changed_since(&before).iter().map(|change| change.path.to_owned()).collect();
-        let table = self.lab.table(&prepared.root);
-        let read = table.latest()?;
-        self.summarize(format!(
-            "{name} read version {}, stored {} and is waiting to commit.",
-            read.version,
-            count(files.len(), "file")
-        ));
-        let (root, proposal, scope) = (prepared.root, prepared.proposal, prepared.scope);
-        let writer = Writer {
-            statement: statement.to_owned(),
-            root,
-            table_id: read.metadata.id.clone(),
-            proposal,
-            scope,
-            files,
+    }
+}
+
+pub fn crash(lab: &mut State, trace: &SharedTrace, name: &str) -> Result<()> {
+    let left =
+        |files: usize, record: &str| format!("{name} died, and left {} that no {record} names.", count(files, "file"));
+    let summary = match &end(lab, trace, name, "%crash")?.task {
+        Task::Commit(write) => left(write.files.len(), "commit"),
+        Task::Write { write, .. } => left(write.files().len(), "metadata"),
+        Task::Expiry { doomed } => left(doomed.len(), "metadata"),
+        Task::Vacuum { .. } => format!("{name} was cancelled, and changed nothing."),
+    };
+    trace.summarize(summary);
+    Ok(())
+}
+
+/// Takes a writer off the list. It stays off, even if what it had left to do fails.
+fn end(lab: &mut State, trace: &SharedTrace, name: &str, command: &str) -> Result<Arc<Writer>> {
+    if name.is_empty() {
+        return Err(Error::usage(&format!("{command} NAME.")));
+    }
+    let Some(writer) = lab.waiting.writers().find(|(known, _)| *known == name).map(|(_, writer)| writer.clone()) else {
+        let help = match lab.waiting.writers().map(|(name, _)| name).collect::<Vec<_>>() {
+            none if none.is_empty() => "Start one with %begin NAME STATEMENT.".to_owned(),
+            waiting => format!("Waiting: {}.", words::list(&waiting, 10)),
         };
-        self.lab.writers.insert(name.to_owned(), Arc::new(writer));
-        Ok(())
-    }
+        return Err(Error::new("LAB_WRITER_NOT_FOUND", format!("No writer named {name} is waiting.")).help(help));
+    };
+    lab.waiting.remove(|known, work| known == name && matches!(work, Waiting::Writer(_)));
+    let mut trace = trace.get();
+    (trace.table, trace.keep_on_failure) = (writer.table.clone(), true);
+    trace.is_outside_storage = matches!(writer.task, Task::Vacuum { .. });
+    Ok(writer)
+}
 
-    pub(super) fn commit_writer(&mut self, name: &str) -> Result<()> {
-        if self.end_beside_delta(name, true)? {
-            return Ok(());
-        }
-        let writer = self.end_writer(name, "%commit")?;
-        self.trace.get().keep_on_failure = true;
-        let mut table = self.lab.table(&writer.root);
-        if table.latest()?.metadata.id != writer.table_id {
-            let message = format!("The table at {} is not the one that {name} read.", writer.root);
-            return Err(Error::new("DELTA_METADATA_CHANGED", message));
-        }
-        let condition =
-            writer.scope.as_ref().map(|scope| scope.table_condition(&self.reader().session())).transpose()?;
-        let committed = table.commit(&mut self.lab.env, writer.proposal.clone(), condition.as_deref());
-        match committed.inspect_err(|_| {
-            self.summarize(format!(
-                "{name} failed, and left {} that no commit names.",
-                count(writer.files.len(), "file")
-            ))
-        })? {
-            Some(version) => self.warn_of_lost_files(&writer, version),
-            None => self.summarize(format!("{name} had nothing to commit.")),
-        }
-        self.lab.tables.insert(table.root.clone(), table);
-        Ok(())
+fn commit_to_delta(lab: &mut State, trace: &SharedTrace, name: &str, write: &DeltaWrite) -> Result<()> {
+    let DeltaWrite { root, table_id, proposal, scope, files } = write;
+    if lab.tables.open(&lab.env.store, root).latest()?.metadata.id != *table_id {
+        let message = format!("The table at {root} is not the one that {name} read.");
+        return Err(Error::new("DELTA_METADATA_CHANGED", message));
     }
-
-    fn warn_of_lost_files(&self, writer: &Writer, version: u64) {
-        let added = writer.proposal.adds();
-        let needed = added
-            .map(|add| locate(&writer.root, &add.path))
-            .chain(writer.files.iter().filter(|path| path.ends_with(".bin")).cloned());
-        let lost = needed.filter(|path| !self.lab.env.store.contains(path)).count();
-        if lost > 0 {
-            self.trace.note(format!(
-                "The commit succeeded, since Delta does not check that a writer's files are still there. But storage \
-                 had lost {}, so version {version}, the current one, cannot be read.",
-                count(lost, "file")
-            ));
-        }
+    let condition = scope.as_ref().map(|it| it.table_condition(&Resolver::new(lab, trace).session())).transpose()?;
+    let failed = |_: &Error| {
+        trace.summarize(format!("{name} failed, and left {} that no commit names.", count(files.len(), "file")))
+    };
+    let Some(version) =
+        lab.tables.commit(&mut lab.env, root, proposal.clone(), condition.as_deref()).inspect_err(failed)?
+    else {
+        trace.summarize(format!("{name} had nothing to commit."));
+        return Ok(());
+    };
+    let vectors = files.iter().filter(|path| path.ends_with(".bin")).cloned();
+    let needed = proposal.adds().map(|add| locate(root, &add.path)).chain(vectors);
+    if let lost @ 1.. = needed.filter(|path| !lab.env.store.contains(path)).count() {
+        trace.note(format!(
+            "The commit succeeded, since Delta does not check that a writer's files are still there. But storage had \
+             lost {}, so version {version}, the current one, cannot be read.",
+            count(lost, "file")
+        ));
     }
-
-    pub(super) fn crash(&mut self, name: &str) -> Result<()> {
-        if self.end_beside_delta(name, false)? {
-            return Ok(());
-        }
-        let writer = self.end_writer(name, "%crash")?;
-        self.summarize(format!("{name} died, and left {} that no commit names.", count(writer.files.len(), "file")));
-        Ok(())
-    }
-
-    fn end_writer(&mut self, name: &str, command: &str) -> Result<Arc<Writer>> {
-        if name.is_empty() {
-            return Err(usage(&format!("{command} NAME.")));
-        }
-        let writer = self.lab.writers.remove(name).ok_or_else(|| {
-            let waiting: Vec<&String> = self.lab.writers.keys().chain(self.lab.systems.waiting.keys()).collect();
-            let help = if waiting.is_empty() {
-                "Start one with %begin NAME STATEMENT.".to_owned()
-            } else {
-                format!("Waiting: {}.", words::list(&waiting, 10))
-            };
-            Error::new("LAB_WRITER_NOT_FOUND", format!("No writer named {name} is waiting.")).help(help)
-        })?;
-        self.trace.get().table = Some(writer.root.clone());
-        Ok(writer)
-    }
+    Ok(())
 }

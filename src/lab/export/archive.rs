@@ -7,7 +7,10 @@ use zip::{CompressionMethod, DateTime, ZipWriter, result::ZipResult, write::Full
 
 use crate::{
     Error, Result,
-    lab::Lab,
+    lab::{
+        iceberg,
+        state::{State, table_id::TableId},
+    },
     storage::path,
     time::{Millis, SECOND},
     view::NamedFile,
@@ -17,15 +20,16 @@ use crate::{
 /// The extra field that holds a time in UTC. A zip's own field has no zone, and only even seconds.
 const EXTENDED_TIMESTAMP: u16 = 0x5455;
 
-pub fn pack(lab: &Lab, root: &str) -> Result<NamedFile> {
-    let root = &match lab.iceberg_folder(root)? {
-        Some(folder) => folder,
-        None => check_portable(lab, root).map(|()| root.to_owned())?,
+pub fn pack(lab: &State, table: &TableId) -> Result<NamedFile> {
+    let root = &match table {
+        TableId::Delta(root) => check_portable(lab, root).map(|()| root.to_string())?,
+        TableId::Iceberg(key) => iceberg::open(&lab.catalog, &lab.env.store, key)?.root(),
+        TableId::Redshift(_) => return Err(Error::unsupported("downloading a table of its Redshift model")),
     };
     let folder = Some(path::name(root)).filter(|name| !name.is_empty()).unwrap_or("table");
     let write = || -> ZipResult<Vec<u8>> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        for (stored, file) in lab.store().list(root) {
+        for (stored, file) in lab.env.store.list(root) {
             let relative = path::relative(stored, root).unwrap_or(stored);
             zip.start_file(path::join(folder, relative), options(relative, file.modified)?)?;
             zip.write_all(file.bytes.as_deref().unwrap_or_default())?;
@@ -36,10 +40,10 @@ pub fn pack(lab: &Lab, root: &str) -> Result<NamedFile> {
 }
 
 /// No other engine could open a table whose rows are elsewhere.
-fn check_portable(lab: &Lab, root: &str) -> Result<()> {
-    let (table, name) = (lab.table(root), lab.catalog.name_of(root));
+fn check_portable(lab: &State, root: &str) -> Result<()> {
+    let (table, name) = (lab.tables.open(&lab.env.store, root), lab.catalog.name_of(root));
     let latest = table.latest()?;
-    let stand_ins = lab.store().list(root).filter(|(_, file)| file.bytes.is_none()).count();
+    let stand_ins = lab.env.store.list(root).filter(|(_, file)| file.bytes.is_none()).count();
     if stand_ins > 0 {
         let files = words::count(stand_ins, "stand-in file");
         return Err(Error::new(

@@ -4,15 +4,16 @@ use serde_json::{Value, json};
 
 use crate::{
     Error, Result,
-    lab::{Lab, runs::Run},
+    lab::{
+        state::{State, runs::Run},
+        views::lab_views::VIEWS,
+    },
     rules::Rulebook,
     view::Dialect,
 };
 
 /// It ends a Python cell, and Databricks opens a file that has it as a notebook.
 const CELL_BREAK: &str = "\n\n-- COMMAND ----------\n\n";
-const LAB_VIEWS: [&str; 10] =
-    ["files", "versions", "runs", "tables", "settings", "writers", "variables", "blocks", "jobs", "job_runs"];
 
 /// The lab makes Delta tables by default and works in UTC. A database of their own keeps its names off real tables.
 const SETUP: [&str; 5] = [
@@ -45,7 +46,7 @@ enum Step<'a> {
 fn names_lab_view(statement: &str) -> bool {
     let plain = statement.to_lowercase().replace('`', "");
     let names = plain.split(|letter: char| !letter.is_alphanumeric() && !"_.".contains(letter));
-    names.filter_map(|name| name.strip_prefix("lab.")).any(|view| LAB_VIEWS.contains(&view))
+    names.filter_map(|name| name.strip_prefix("lab.")).any(|view| VIEWS.iter().any(|(name, _)| *name == view))
 }
 
 fn step(run: &Run) -> Step<'_> {
@@ -62,14 +63,14 @@ fn step(run: &Run) -> Step<'_> {
     }
 }
 
-fn steps(lab: &Lab) -> Result<impl Iterator<Item = Step<'_>>> {
+fn steps(lab: &State) -> Result<impl Iterator<Item = Step<'_>>> {
     if lab.runs.is_empty() {
         return Err(Error::new("LAB_NOTHING_RUN", "Nothing has been run in this lab yet, so there are no commands."));
     }
     Ok(lab.runs.iter().map(|run| step(run)))
 }
 
-fn preface(lab: &Lab) -> String {
+fn preface(lab: &State) -> String {
     format!(
         "Commands from Delta Lab, where they ran under the rules of {}.\n\
          Read them before you run them: on a real table, VACUUM and DROP cannot be undone.\n\
@@ -84,7 +85,7 @@ fn prefixed(mark: &str, text: &str) -> String {
     lines.map(|line| format!("{mark} {line}")).collect::<Vec<_>>().join("\n")
 }
 
-pub fn spark_script(lab: &Lab) -> Result<String> {
+pub fn spark_script(lab: &State) -> Result<String> {
     let mut parts = vec![prefixed("--", &preface(lab)), SETUP.map(|setting| format!("{setting};")).join("\n")];
     parts.extend(steps(lab)?.map(|step| match step {
         Step::Sql(text) => format!("{text};"),
@@ -94,7 +95,7 @@ pub fn spark_script(lab: &Lab) -> Result<String> {
     Ok(parts.join("\n\n") + "\n")
 }
 
-pub fn notebook(lab: &Lab) -> Result<String> {
+pub fn notebook(lab: &State) -> Result<String> {
     let setup = SETUP.map(|setting| format!("spark.sql({})", python_string(setting))).join("\n");
     let mut sources = vec![prefixed("#", &preface(lab)), SESSION.to_owned(), setup];
     sources.extend(steps(lab)?.map(|step| match step {
@@ -121,7 +122,7 @@ fn python_string(text: &str) -> String {
 }
 
 /// What succeeded, as it was typed, with `%rules` wherever the rulebook was switched.
-pub fn lab_script(lab: &Lab) -> String {
+pub fn lab_script(lab: &State) -> String {
     let (mut script, mut rulebook) = (String::new(), Rulebook::default());
     let mut follow = |wanted: Rulebook| match std::mem::replace(&mut rulebook, wanted) == wanted {
         true => String::new(),

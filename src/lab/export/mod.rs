@@ -3,7 +3,7 @@
 mod archive;
 mod commands;
 
-use super::Lab;
+use super::{Lab, state::table_id::TableId};
 use crate::{
     Result,
     view::{NamedFile, Takeaway},
@@ -13,10 +13,10 @@ impl Lab {
     pub fn take_away(&self, what: &Takeaway) -> Result<NamedFile> {
         let text = |name: &str, text: String| NamedFile { name: name.to_owned(), bytes: text.into_bytes() };
         Ok(match what {
-            Takeaway::Table(root) => archive::pack(self, root)?,
-            Takeaway::Script => text("delta-lab.sql", commands::spark_script(self)?),
-            Takeaway::Notebook => text("delta-lab.ipynb", commands::notebook(self)?),
-            Takeaway::LabScript => text("lab.sql", commands::lab_script(self)),
+            Takeaway::Table(root) => archive::pack(&self.state, &TableId::parse(root))?,
+            Takeaway::Script => text("delta-lab.sql", commands::spark_script(&self.state)?),
+            Takeaway::Notebook => text("delta-lab.ipynb", commands::notebook(&self.state)?),
+            Takeaway::LabScript => text("lab.sql", commands::lab_script(&self.state)),
         })
     }
 }

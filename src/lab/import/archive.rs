@@ -7,6 +7,7 @@ use zip::{DateTime, ZipArchive};
 
 use crate::{
     Error, Result,
+    error::ErrorKind,
     time::Millis,
     upload::{self, Item, Layout, MOST_BYTES, Shape},
 };
@@ -44,7 +45,8 @@ pub fn unpack(zip: &Item) -> Result<(Layout, Vec<Item>)> {
         return Err(upload::too_large(&format!("{} unpacks to", zip.name()), size));
     }
     let no_log = || upload::no_table("There is no _delta_log folder in it.");
-    let sorted = upload::sort(&items).map_err(|it| if it.class == "LAB_UNKNOWN_FILE_TYPE" { no_log() } else { it })?;
+    let sorted =
+        upload::sort(&items).map_err(|it| if it.kind() == ErrorKind::UnknownFileType { no_log() } else { it })?;
     let Shape::Table(layout) = sorted.shape else { return Err(no_log()) };
 
     for at in sorted.wanted {

@@ -9,7 +9,12 @@ mod stand_ins;
 mod table;
 mod times;
 
-use super::{Lab, commands::clock};
+use super::{
+    Lab,
+    commands::clock,
+    jobs,
+    state::{State, check_limits, table_id::TableId},
+};
 use crate::{
     Error, Result,
     delta::{Table, log},
@@ -24,66 +29,67 @@ type Files = Vec<(String, File)>;
 impl Lab {
     /// Brings in all of an upload, or nothing.
     pub fn import(&mut self, items: Vec<Item>) -> Result<Arrival> {
-        let mut lab = self.clone();
+        let mut lab = self.state.clone();
         let arrival = match upload::sort(&items)?.shape {
-            Shape::Table(layout) => lab.receive_table(items, &layout, None)?,
-            Shape::DataFiles => lab.receive_data_files(items)?,
+            Shape::Table(layout) => table::receive(&mut lab, items, &layout, None)?,
+            Shape::DataFiles => data_files::receive(&mut lab, items)?,
             Shape::Zip => {
                 let zip = items.into_iter().next().ok_or_else(|| Error::internal("a zip with no file"))?;
                 let (layout, unpacked) = archive::unpack(&zip)?;
-                lab.receive_table(unpacked, &layout, Some(stem(zip.name())))?
+                table::receive(&mut lab, unpacked, &layout, Some(stem(zip.name())))?
             }
         };
-        *self = lab;
+        self.state = lab;
         Ok(arrival)
     }
 
     /// `files` are those of the log, at their places under `root`. The clock moves to just after the last commit.
     pub fn import_log(&mut self, root: &str, files: Files) -> Result<()> {
-        let mut lab = self.clone();
-        lab.place_table(root, files, Files::new())?;
-        *self = lab;
+        let mut lab = self.state.clone();
+        place_table(&mut lab, root, files, Files::new())?;
+        self.state = lab;
         Ok(())
     }
+}
 
-    /// `data` is what lay beside the log, if anything did. A failure may leave the work half done.
-    fn place_table(&mut self, root: &str, log: Files, data: Files) -> Result<Origin> {
-        if self.env.store.is_folder(root) {
-            return Err(Error::new("LAB_PATH_CLASH", format!("{root} already has files in it.")));
-        }
-        self.put_files(times::from_commits(root, log))?;
-        let table = self.table(root);
-        check_whole(&table, self)?;
-        let named = stand_ins::named_files(&self.env.store, &table);
-        let origin = match data.iter().find(|(path, _)| named.contains_key(path.as_str())) {
-            Some((_, File { bytes: Some(_), .. })) => Origin::Files,
-            Some(_) => Origin::Listing,
-            None => Origin::Log,
-        };
-        let with_logged_time = |(path, file): (String, File)| {
-            let modified = named.get(path.as_str()).map_or(file.modified, |named| named.written);
-            (path, File { modified, ..file })
-        };
-        self.put_files(data.into_iter().map(with_logged_time))?;
-        stand_ins::add(&mut self.env.store, &table, &named, origin);
-
-        // The clock may go back, but never to before a commit that is already in the lab.
-        let last_commit = self.tables.values().filter_map(|table| table.commit_times().last()).map(|(_, at)| at).max();
-        self.env.now = clock::check(last_commit.unwrap_or(self.env.now).saturating_add(SECOND))?;
-        self.reschedule_jobs();
-        self.imports.insert(table.root.clone(), origin);
-        self.focus = Some(table.root);
-        self.check_limits().map(|()| origin)
+/// `data` is what lay beside the log, if anything did. A failure may leave the work half done.
+fn place_table(lab: &mut State, root: &str, log: Files, data: Files) -> Result<Origin> {
+    if lab.env.store.is_folder(root) {
+        return Err(Error::new("LAB_PATH_CLASH", format!("{root} already has files in it.")));
     }
+    lab.put_files(times::from_commits(root, log))?;
+    let table = lab.tables.open(&lab.env.store, root);
+    check_whole(&table, lab)?;
+    let named = stand_ins::named_files(&lab.env.store, &table);
+    let origin = match data.iter().find(|(path, _)| named.contains_key(path.as_str())) {
+        Some((_, File { bytes: Some(_), .. })) => Origin::Files,
+        Some(_) => Origin::Listing,
+        None => Origin::Log,
+    };
+    let with_logged_time = |(path, file): (String, File)| {
+        let modified = named.get(path.as_str()).map_or(file.modified, |named| named.written);
+        (path, File { modified, ..file })
+    };
+    lab.put_files(data.into_iter().map(with_logged_time))?;
+    stand_ins::add(&mut lab.env.store, &table, &named, origin);
 
-    fn catalog_key(&self, name: &str) -> String {
-        let (catalog, database) = self.catalog.current();
-        format!("{catalog}.{database}.{name}")
-    }
+    // The clock may go back, but never to before a commit that is already in the lab.
+    let last_commit = lab.tables.all().filter_map(|table| table.commit_times().last()).map(|(_, at)| at).max();
+    lab.env.now = clock::check(last_commit.unwrap_or(lab.env.now).saturating_add(SECOND))?;
+    // The clock has jumped, either way, without passing the times between.
+    lab.waiting.clone().jobs().for_each(|scheduled| jobs::schedule(lab, scheduled.job.clone()));
+    lab.tables.origins.insert(table.root.clone(), origin);
+    lab.focus = Some(TableId::Delta(table.root));
+    check_limits(&lab.env.store).map(|()| origin)
+}
 
-    fn has_name(&self, name: &str) -> bool {
-        self.catalog.entries.contains_key(&self.catalog_key(name)) || self.catalog.temporary_views.contains_key(name)
-    }
+fn catalog_key(lab: &State, name: &str) -> String {
+    let (catalog, database) = lab.catalog.current();
+    format!("{catalog}.{database}.{name}")
+}
+
+fn has_name(lab: &State, name: &str) -> bool {
+    lab.catalog.entries.contains_key(&catalog_key(lab, name)) || lab.catalog.temporary_views.contains_key(name)
 }
 
 /// The first of `name`, `name_2`, `name_3` and so on that is free.
@@ -93,10 +99,10 @@ fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 }
 
 /// A commit that is damaged or left out would make every later answer wrong without a sign.
-fn check_whole(table: &Table, lab: &Lab) -> Result<()> {
+fn check_whole(table: &Table, lab: &State) -> Result<()> {
     table.latest()?;
     let damaged = table.listing.commits.keys().find(|at| table.ledger.versions.get(at).is_some_and(|it| it.unreadable));
-    damaged.map_or(Ok(()), |at| log::actions::read(lab.store(), &log::commit_file(&table.root, *at)).map(drop))
+    damaged.map_or(Ok(()), |at| log::actions::read(&lab.env.store, &log::commit_file(&table.root, *at)).map(drop))
 }
 
 fn stem(name: &str) -> &str {

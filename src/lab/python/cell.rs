@@ -11,8 +11,11 @@ use crate::{
     Error, Result,
     error::Span,
     lab::{
-        commands::clock,
-        work::{Trace, Work},
+        commands::{self, clock},
+        state::{
+            State, check_limits,
+            trace::{SharedTrace, Trace},
+        },
     },
     time::{Millis, SECOND},
     view::CellOutput,
@@ -61,7 +64,8 @@ struct Raised {
 }
 
 pub struct Cell<'a> {
-    work: &'a mut Work,
+    lab: &'a mut State,
+    trace: &'a SharedTrace,
     python: &'a mut Python,
     code: &'a str,
     output: CellOutput,
@@ -69,13 +73,13 @@ pub struct Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    pub fn new(work: &'a mut Work, python: &'a mut Python, code: &'a str) -> Self {
-        Self { work, python, code, output: CellOutput::default(), ending: None }
+    pub fn new(lab: &'a mut State, trace: &'a SharedTrace, python: &'a mut Python, code: &'a str) -> Self {
+        Self { lab, trace, python, code, output: CellOutput::default(), ending: None }
     }
 
     pub fn answer(&mut self, message: &[u8]) -> Vec<u8> {
         let reply = wire::decode(message).and_then(|(Envelope { now, request }, bytes)| {
-            let env = &mut self.work.lab.env;
+            let env = &mut self.lab.env;
             env.now = clock::check(now.map_or(env.now, |now| now.max(env.now)))?;
             self.dispatch(request, bytes)
         });
@@ -83,9 +87,9 @@ impl<'a> Cell<'a> {
             Ok(reply) => (reply, None),
             Err(error) => (Reply::default(), Some(error)),
         };
-        let lab = &self.work.lab;
-        let files_changed = !lab.store().files_changed_since(&self.python.mirrored).is_empty();
-        let head = json!({"value": value, "error": error, "now": lab.now(), "files_changed": files_changed});
+        let lab = &*self.lab;
+        let files_changed = !lab.env.store.files_changed_since(&self.python.mirrored).is_empty();
+        let head = json!({"value": value, "error": error, "now": lab.env.now, "files_changed": files_changed});
         [head.to_string().as_bytes(), b"\n", &bytes].concat()
     }
 
@@ -93,25 +97,27 @@ impl<'a> Cell<'a> {
         match request {
             Request::Begin {} => return Ok(self.begin().into()),
             Request::Print { text, is_error } => self.print(&text, is_error)?,
-            Request::Note { text } => self.work.trace.note(text),
+            Request::Note { text } => self.trace.note(text),
             Request::Advance { by } => {
-                self.attempt(false, |work| work.command(&format!("%advance {by}")).map(|_| Reply::default()))?;
-                self.work.trace.get().advanced_clock = true;
+                self.attempt(false, |lab, trace| {
+                    commands::run(lab, trace, &format!("%advance {by}")).map(|_| Reply::default())
+                })?;
+                self.trace.get().advanced_clock = true;
             }
-            Request::FilesChanged {} => return Ok(files::catch_up(self.work.lab.store(), &mut self.python.mirrored)),
+            Request::FilesChanged {} => return Ok(files::catch_up(&self.lab.env.store, &mut self.python.mirrored)),
             Request::StoreFiles { changes } => {
                 files::acknowledge(&changes, &mut self.python.mirrored);
-                return self.attempt(false, |work| files::store(&mut work.lab, &changes, bytes));
+                return self.attempt(false, |lab, _| files::store(lab, &changes, bytes));
             }
-            Request::Deltalake(request) => return self.attempt(true, |work| request.answer(work, bytes)),
-            Request::Spark(request) => return self.attempt(true, |work| request.answer(work)),
+            Request::Deltalake(request) => return self.attempt(true, |lab, trace| request.answer(lab, trace, bytes)),
+            Request::Spark(request) => return self.attempt(true, |lab, trace| request.answer(lab, trace)),
             Request::End(ending) => self.ending = Some(ending),
         }
         Ok(Reply::default())
     }
 
     fn begin(&self) -> Value {
-        let lab = &self.work.lab;
+        let lab = &*self.lab;
         let earlier_cells = lab.runs.iter().filter(|run| run.is_python()).count();
         json!({
             "code": self.code,
@@ -130,7 +136,7 @@ impl<'a> Cell<'a> {
             Some(echo) => return echo(text, is_error).then_some(()).ok_or_else(output_closed),
             None if text.len() > room => {
                 let limit = words::size(MOST_PRINTED as u64);
-                self.work.trace.note(format!("Only the first {limit} that the cell printed is shown."));
+                self.trace.note(format!("Only the first {limit} that the cell printed is shown."));
             }
             None => {}
         }
@@ -138,15 +144,18 @@ impl<'a> Cell<'a> {
     }
 
     /// Like a statement, a call works on a copy that is kept only if it succeeds, and a write takes one second.
-    fn attempt(&mut self, takes_time: bool, call: impl FnOnce(&mut Work) -> Result<Reply>) -> Result<Reply> {
-        let mut work = Work::new(self.work.lab.clone());
-        let reply = call(&mut work).and_then(|reply| work.lab.check_limits().map(|()| reply));
-        let (mut lab, trace) = work.finish();
+    fn attempt(
+        &mut self,
+        takes_time: bool,
+        call: impl FnOnce(&mut State, &SharedTrace) -> Result<Reply>,
+    ) -> Result<Reply> {
+        let (reply, mut lab, trace) = self.lab.attempt(call);
+        let reply = reply.and_then(|reply| check_limits(&lab.env.store).map(|()| reply));
         if reply.is_ok() {
-            if takes_time && !lab.store().files_changed_since(self.work.lab.store()).is_empty() {
+            if takes_time && !lab.env.store.files_changed_since(&self.lab.env.store).is_empty() {
                 lab.env.now += SECOND;
             }
-            self.work.lab = lab;
+            *self.lab = lab;
         }
         self.take_in(trace);
         reply
@@ -154,11 +163,11 @@ impl<'a> Cell<'a> {
 
     fn take_in(&mut self, call: Trace) {
         for note in call.notes {
-            if self.work.trace.get().notes.len() < MOST_NOTES {
-                self.work.trace.note(note);
+            if self.trace.get().notes.len() < MOST_NOTES {
+                self.trace.note(note);
             }
         }
-        let mut trace = self.work.trace.get();
+        let mut trace = self.trace.get();
         trace.table = call.table.or(trace.table.take());
         trace.versions_read.extend(call.versions_read);
         trace.versions_read.sort_unstable();
@@ -169,18 +178,18 @@ impl<'a> Cell<'a> {
 
     /// The outer error is the interpreter's failure. The inner one is what the cell raised.
     pub fn finish(self) -> Result<Result<()>> {
-        let Self { work, code, mut output, ending, .. } = self;
+        let Self { lab, trace, code, mut output, ending, .. } = self;
         let Ending { variables, raised } = ending.ok_or_else(|| Error::internal("Python left a cell unfinished."))?;
-        work.lab.variables = Some(variables.into());
+        lab.variables = Some(variables.into());
         let error = raised.map(|raised| {
             (output.traceback, output.wanted_package) = (raised.traceback, raised.wanted_package);
             let span = raised.line.and_then(|line| span_of_line(code, line));
             Error { class: raised.class, message: raised.message, help: raised.help, span }
         });
-        let mut trace = work.trace.get();
+        let mut trace = trace.get();
         (trace.keep_on_failure, trace.cell) = (true, Some(output));
         if trace.advanced_clock {
-            trace.summary = Some(clock::announce(work.lab.now()));
+            trace.summary = Some(clock::announce(lab.env.now));
         }
         Ok(error.map_or(Ok(()), Err))
     }

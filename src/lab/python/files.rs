@@ -8,7 +8,8 @@ use serde_json::json;
 use super::wire::Reply;
 use crate::{
     Error, Result,
-    lab::{Lab, commands::files::check_free_for_file},
+    env::Env,
+    lab::state::State,
     storage::{Cause, File, Store, path},
     time::Millis,
 };
@@ -43,20 +44,20 @@ pub fn acknowledge(changes: &[Change], mirrored: &mut Store) {
     }
 }
 
-pub fn store(lab: &mut Lab, changes: &[Change], mut bytes: &[u8]) -> Result<Reply> {
-    let (before, now) = (lab.env.store.clone(), lab.env.now);
-    let cause = Arc::new(Cause::new("Python code", now));
-    for change in changes {
-        let place = path::normalize(&change.path);
-        match change.size {
-            None => lab.env.store.delete(&place, &cause),
-            Some(size) => {
-                let content = bytes.split_off(..size).ok_or_else(|| Error::internal("a file came cut short"))?;
-                check_free_for_file(&lab.env.store, &place)?;
-                lab.env.store.put(&place, File::new(content.to_vec(), change.modified.unwrap_or(now)));
+pub fn store(lab: &mut State, changes: &[Change], mut bytes: &[u8]) -> Result<Reply> {
+    lab.tables.change_files(&mut lab.env, |Env { store, now, .. }| {
+        let cause = Arc::new(Cause::new("Python code", *now));
+        for change in changes {
+            let place = path::normalize(&change.path);
+            match change.size {
+                None => store.delete(&place, &cause),
+                Some(size) => {
+                    let content = bytes.split_off(..size).ok_or_else(|| Error::internal("a file came cut short"))?;
+                    store.check_free_for_file(&place)?;
+                    store.put(&place, File::new(content.to_vec(), change.modified.unwrap_or(*now)));
+                }
             }
         }
-    }
-    lab.reopen_tables_changed_since(&before);
-    Ok(Reply::default())
+        Ok(Reply::default())
+    })
 }

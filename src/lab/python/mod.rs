@@ -15,10 +15,9 @@ mod save;
 mod spark;
 mod wire;
 
-use serde::Deserialize;
-
 use self::cell::Cell;
-use super::{Lab, runs, work::Work};
+pub use super::state::Variable;
+use super::state::{State, runs, trace::SharedTrace};
 use crate::{Error, Result, storage::Store};
 
 /// What a host provides: a Python that has the lab's packages.
@@ -39,16 +38,6 @@ pub struct Python {
     /// The name of the script, when the code is not a notebook's cell.
     script: Option<String>,
     echo: Option<Echo>,
-}
-
-/// A global name that a cell left behind.
-#[derive(Clone, Debug, Deserialize)]
-pub struct Variable {
-    pub name: String,
-    #[serde(rename = "type")]
-    pub type_name: String,
-    /// As JSON, if it is small and plain data.
-    pub value: Option<String>,
 }
 
 impl Python {
@@ -73,20 +62,13 @@ impl Python {
         result
     }
 
-    pub(super) fn run(&mut self, work: &mut Work, code: &str) -> Result<()> {
-        runs::PYTHON.clone_into(&mut work.trace.get().kind);
+    pub(super) fn run(&mut self, lab: &mut State, trace: &SharedTrace, code: &str) -> Result<()> {
+        runs::PYTHON.clone_into(&mut trace.get().kind);
         let mut interpreter = self.interpreter.take().ok_or_else(|| Error::unsupported("Python here"))?;
-        let mut cell = Cell::new(work, self, code);
+        let mut cell = Cell::new(lab, trace, self, code);
         let ran = interpreter.run(&mut |request| cell.answer(request));
         let ended = ran.and_then(|()| cell.finish());
         self.interpreter = Some(interpreter);
         ended.inspect_err(|_| self.mirrored = Store::default())?
-    }
-}
-
-impl Lab {
-    /// Makes the next cell start with no variables, and says whether there were any.
-    pub fn forget_variables(&mut self) -> bool {
-        self.variables.take().is_some()
     }
 }

@@ -12,18 +12,19 @@ use crate::{
         Table,
         metadata::{Metadata, Properties},
         operations::{
-            Condition,
             create::{self, NewTable},
             insert::{self, Mode},
         },
         transaction::{Proposal, Transaction, definition},
     },
+    env::Env,
     lab::{
-        commands::files::check_free_for_file,
-        statements::row_plan::{self, Fill, RowPlan},
-        work::Work,
+        binding::{
+            row_plan::{self, Fill, RowPlan},
+            scope,
+        },
+        query::Resolver,
     },
-    sql::{self, Input, Session},
     storage::path,
 };
 
@@ -85,12 +86,11 @@ impl Save {
     }
 
     /// Starts a transaction on the table as it is to be. The caller has checked that `incoming` may go into it.
-    pub fn start(&self, work: &mut Work, table: &Table, incoming: &Schema) -> Result<Transaction> {
-        let env = &mut work.lab.env;
+    pub fn start(&self, env: &mut Env, table: &Table, incoming: &Schema) -> Result<Transaction> {
         let mut transaction = Transaction::start(table)?;
         let (mut metadata, schema) = ((*transaction.metadata).clone(), transaction.schema.clone());
         if !table.exists() {
-            check_free_for_file(&env.store, &path::join(&table.root, "_delta_log/_"))?;
+            env.store.check_free_for_file(&path::join(&table.root, "_delta_log/_"))?;
             let new = NewTable {
                 schema: incoming.clone(),
                 partition_columns: self.partition_by.clone().unwrap_or_default(),
@@ -134,9 +134,14 @@ impl Save {
         }
     }
 
-    pub fn write(&self, work: &mut Work, transaction: &mut Transaction, rows: &RecordBatch) -> Result<Proposal> {
-        let reader = work.reader();
-        let session = reader.session();
+    pub fn write(
+        &self,
+        resolver: &Resolver,
+        env: &mut Env,
+        transaction: &mut Transaction,
+        rows: &RecordBatch,
+    ) -> Result<Proposal> {
+        let session = resolver.session();
         transaction.checks = row_plan::checks(&session, transaction)?;
         let mut plan = RowPlan::empty(&transaction.schema);
         plan.by_name = true;
@@ -148,15 +153,10 @@ impl Save {
         let rows = plan.compile(&session)?(rows)?;
         let mode = match &self.predicate {
             _ if self.mode != SaveMode::Overwrite || transaction.base().is_none() => Mode::Append,
-            Some(text) => Mode::ReplaceWhere(condition(&session, text, &transaction.schema)?),
-            None if work.lab.env.options.dynamic_partition_overwrite => Mode::OverwritePartitions,
+            Some(text) => Mode::ReplaceWhere(scope::parse_condition(&session, text, &transaction.schema)?),
+            None if env.options.dynamic_partition_overwrite => Mode::OverwritePartitions,
             None => Mode::Overwrite,
         };
-        insert::insert(&mut work.lab.env, transaction, &rows, &mode)
+        insert::insert(env, transaction, &rows, &mode)
     }
-}
-
-pub fn condition(session: &Session, text: &str, schema: &Schema) -> Result<Condition> {
-    let inputs = [Input { qualifier: Vec::new(), schema: schema.arrow() }];
-    Ok(Condition { text: text.to_owned(), expression: session.condition(&sql::parse_expression(text)?, &inputs)? })
 }

@@ -17,14 +17,21 @@ use crate::{
     Error, Result,
     columnar::schema::{Field, Schema, Type},
     delta::{metadata::properties, transaction::Operation},
+    env::Env,
     lab::{
-        catalog::{Location, ParquetLayout},
-        commands::files::check_free_for_file,
+        binding::{definition::check_distinct, row_plan},
+        iceberg,
+        query::Resolver,
         rows,
-        statements::{definition::check_distinct, row_plan},
-        work::Work,
+        state::{
+            State,
+            catalog::{Location, ParquetLayout},
+            table_id::TableId,
+            trace::SharedTrace,
+        },
+        statements::{self, parquet_tables},
     },
-    sql::{self, statement::Statement},
+    sql::{self, Parsed, statement::Statement},
     storage::Cause,
     words,
 };
@@ -79,40 +86,39 @@ pub struct Writing {
 }
 
 impl Request {
-    pub fn answer(self, work: &mut Work) -> Result<Reply> {
+    pub fn answer(self, lab: &mut State, trace: &SharedTrace) -> Result<Reply> {
         match self {
-            Self::Sql { text } => {
-                run_sql(work, &text).map_err(|error| work.reader().allowing_for_branches(&text, error))
-            }
-            Self::Rows { query } => Reply::with_rows(Value::Null, &run_query(work, &query)?),
-            Self::Texts { query } => texts(&run_query(work, &query)?).map(Reply::from),
+            Self::Sql { text } => run_sql(lab, trace, &text)
+                .map_err(|error| iceberg::sources::allowing_for_branches(&lab.catalog, &text, error)),
+            Self::Rows { query } => Reply::with_rows(Value::Null, &run_query(&Resolver::new(lab, trace), &query)?),
+            Self::Texts { query } => texts(&run_query(&Resolver::new(lab, trace), &query)?).map(Reply::from),
             Self::Type { text } => Ok(json!(Type::from_arrow(&sql::parse_type(&text)?)?).into()),
-            Self::Setting { key } => Ok(json!(work.lab.settings.in_force().get(&key)).into()),
+            Self::Setting { key } => Ok(json!(lab.settings.in_force().get(&key)).into()),
             Self::Set { key, value } => {
                 let key = Some(key);
                 let statement = if value.is_some() { Statement::Set { key, value } } else { Statement::Reset { key } };
-                work.execute(&statement).map(|_| Reply::default())
+                statements::execute(lab, trace, &Parsed::Spark(statement)).map(|_| Reply::default())
             }
             Self::Locate { table } => {
-                let named = work.reader().delta_table(&sql::parse_name(&table)?, "DeltaTable")?;
+                let named = Resolver::new(lab, trace).delta_table(&sql::parse_name(&table)?, "DeltaTable")?;
                 Ok(json!(named.location.path).into())
             }
-            Self::CreateAs { statement, settings } => {
-                with_settings(work, settings, |work| work.execute(&sql::parse(&statement)?).map(drop))
-                    .map(|()| Reply::default())
-            }
-            Self::Save(writing) => writing.apply(work).map(|()| Reply::default()),
+            Self::CreateAs { statement, settings } => with_settings(lab, settings, |lab| {
+                statements::execute(lab, trace, &Parsed::spark(&statement)?).map(drop)
+            })
+            .map(|()| Reply::default()),
+            Self::Save(writing) => writing.apply(lab, trace).map(|()| Reply::default()),
         }
     }
 }
 
-fn run_sql(work: &mut Work, text: &str) -> Result<Reply> {
-    match sql::parse(text)? {
-        Statement::Query(query) => {
-            let columns = work.reader().session().schema_of(&query)?;
+fn run_sql(lab: &mut State, trace: &SharedTrace, text: &str) -> Result<Reply> {
+    match Parsed::spark(text)? {
+        Parsed::Spark(Statement::Query(query)) => {
+            let columns = Resolver::new(lab, trace).session().schema_of(&query)?;
             Ok(json!({"is_query": true, "schema": schema_json(&columns)}).into())
         }
-        statement => match work.execute(&statement)? {
+        statement => match statements::execute(lab, trace, &statement)? {
             Some(rows) => Reply::with_rows(json!({"schema": schema_json(rows.schema_ref())}), &rows),
             None => Ok(json!({}).into()),
         },
@@ -120,19 +126,19 @@ fn run_sql(work: &mut Work, text: &str) -> Result<Reply> {
 }
 
 fn with_settings(
-    work: &mut Work,
+    lab: &mut State,
     more: Vec<(String, String)>,
-    run: impl FnOnce(&mut Work) -> Result<()>,
+    run: impl FnOnce(&mut State) -> Result<()>,
 ) -> Result<()> {
-    let mut settings = work.lab.settings.clone();
+    let mut settings = lab.settings.clone();
     settings.0.extend(more);
-    let usual = std::mem::replace(&mut work.lab.env.options, settings.options()?);
-    run(work).map(|()| work.lab.env.options = usual)
+    let usual = std::mem::replace(&mut lab.env.options, settings.options()?);
+    run(lab).map(|()| lab.env.options = usual)
 }
 
-pub fn run_query(work: &Work, text: &str) -> Result<RecordBatch> {
+pub fn run_query(resolver: &Resolver, text: &str) -> Result<RecordBatch> {
     match sql::parse(text)? {
-        Statement::Query(query) => work.reader().session().query(&query),
+        Statement::Query(query) => resolver.session().query(&query),
         _ => Err(Error::unsupported("anything but a query here")),
     }
 }
@@ -160,19 +166,26 @@ fn texts(batch: &RecordBatch) -> Result<Value> {
 }
 
 impl Writing {
-    fn apply(mut self, work: &mut Work) -> Result<()> {
-        let rows = run_query(work, &self.query)?;
+    fn apply(mut self, lab: &mut State, trace: &SharedTrace) -> Result<()> {
+        let rows = run_query(&Resolver::new(lab, trace), &self.query)?;
         let incoming = Schema::from_arrow(rows.schema_ref().fields())?;
         let root = Location::new(&self.path).path;
-        work.trace.get().table = Some(root.clone());
-        with_settings(work, self.settings.clone(), |work| match self.is_parquet {
-            true => self.write_parquet(work, &root, incoming, &rows),
-            false => self.write_delta(work, &root, &incoming, &rows),
+        trace.set_table(TableId::Delta(root.clone()));
+        with_settings(lab, self.settings.clone(), |lab| match self.is_parquet {
+            true => lab.tables.change_files(&mut lab.env, |env| self.write_parquet(env, &root, incoming, &rows)),
+            false => self.write_delta(lab, trace, &root, &incoming, &rows),
         })
     }
 
-    fn write_delta(&mut self, work: &mut Work, root: &str, incoming: &Schema, rows: &RecordBatch) -> Result<()> {
-        let (mut table, save) = (work.lab.table(root), &mut self.save);
+    fn write_delta(
+        &mut self,
+        lab: &mut State,
+        trace: &SharedTrace,
+        root: &str,
+        incoming: &Schema,
+        rows: &RecordBatch,
+    ) -> Result<()> {
+        let (table, save) = (lab.tables.open(&lab.env.store, root), &mut self.save);
         if !save.goes_ahead(&table)? {
             return Ok(());
         }
@@ -183,12 +196,12 @@ impl Writing {
         if save.replaces_schema() {
             save.partition_by.get_or_insert_default();
         } else if table.exists() {
-            save.schema_mode = save.schema_mode.or(work.lab.env.options.merge_schema.then_some(SchemaMode::Merge));
-            enforce_schema(work, &table.latest()?.schema, incoming, save.schema_mode == Some(SchemaMode::Merge))?;
+            save.schema_mode = save.schema_mode.or(lab.env.options.merge_schema.then_some(SchemaMode::Merge));
+            enforce_schema(&lab.env, &table.latest()?.schema, incoming, save.schema_mode == Some(SchemaMode::Merge))?;
         }
-        save.properties = properties::validate(&mut work.lab.env, &Vec::from_iter(save.properties.clone()))?;
-        let mut transaction = save.start(work, &table, incoming)?;
-        let mut proposal = save.write(work, &mut transaction, rows)?;
+        save.properties = properties::validate(&mut lab.env, &Vec::from_iter(save.properties.clone()))?;
+        let mut transaction = save.start(&mut lab.env, &table, incoming)?;
+        let mut proposal = save.write(&Resolver::new(lab, trace), &mut lab.env, &mut transaction, rows)?;
         let partition_by = save.partition_by.clone().unwrap_or_default();
         proposal.operation = match self.is_named && save.mode == SaveMode::Overwrite {
             true => {
@@ -197,45 +210,40 @@ impl Writing {
             false => proposal.operation.with("mode", save.mode.name()),
         }
         .with("partitionBy", partition_by);
-        table.commit(&mut work.lab.env, proposal, None)?;
-        work.lab.tables.insert(table.root.clone(), table);
-        Ok(())
+        lab.context(trace).commit(root, proposal)
     }
 
-    fn write_parquet(&self, work: &mut Work, root: &str, schema: Schema, rows: &RecordBatch) -> Result<()> {
+    fn write_parquet(&self, env: &mut Env, root: &str, schema: Schema, rows: &RecordBatch) -> Result<()> {
         check_distinct(schema.names())?;
-        let before = work.lab.env.store.clone();
         match self.save.mode {
-            SaveMode::Error if before.is_folder(root) => {
+            SaveMode::Error if env.store.is_folder(root) => {
                 return Err(Error::new("PATH_ALREADY_EXISTS", format!("{root} already has files in it."))
                     .help("Choose the mode \"append\" or \"overwrite\"."));
             }
-            SaveMode::Ignore if before.is_folder(root) => return Ok(()),
+            SaveMode::Ignore if env.store.is_folder(root) => return Ok(()),
             SaveMode::Overwrite
-                if work.lab.env.options.dynamic_partition_overwrite
+                if env.options.dynamic_partition_overwrite
                     && self.save.partition_by.as_ref().is_some_and(|columns| !columns.is_empty()) =>
             {
                 return Err(Error::unsupported("overwriting only some partitions of plain Parquet files"));
             }
             SaveMode::Overwrite => {
-                let cause = Arc::new(Cause::new("a Parquet overwrite", work.lab.env.now));
-                work.lab.env.store.delete_folder(root, &cause);
+                let cause = Arc::new(Cause::new("a Parquet overwrite", env.now));
+                env.store.delete_folder(root, &cause);
             }
             _ => {}
         }
-        check_free_for_file(&work.lab.env.store, &format!("{root}/_"))?;
+        env.store.check_free_for_file(&format!("{root}/_"))?;
         let known = |name: &String| {
             schema.field(name).map(|field| field.name.clone()).ok_or_else(|| row_plan::unknown_column(&schema, name))
         };
         let partition_columns = self.save.partition_by.iter().flatten().map(known).collect::<Result<_>>()?;
-        work.write_parquet(root, &ParquetLayout { schema, partition_columns }, rows)?;
-        work.lab.reopen_tables_changed_since(&before);
-        Ok(())
+        parquet_tables::write(env, root, &ParquetLayout { schema, partition_columns }, rows)
     }
 }
 
 /// A DataFrame's write is stricter than INSERT: it casts nothing but small integers and NULL.
-fn enforce_schema(work: &Work, own: &Schema, incoming: &Schema, merges: bool) -> Result<()> {
+fn enforce_schema(env: &Env, own: &Schema, incoming: &Schema, merges: bool) -> Result<()> {
     for field in &incoming.fields {
         if let Some(known) = own.field(&field.name).filter(|known| !fits(&field.data_type, &known.data_type)) {
             let name = |field: &Field| sql::type_name(&field.data_type.arrow());
@@ -251,7 +259,7 @@ fn enforce_schema(work: &Work, own: &Schema, incoming: &Schema, merges: bool) ->
             words::list(&own.names(), 12),
             words::list(&incoming.names(), 12)
         );
-        let error = work.lab.env.rules.newer_error("DELTA_METADATA_MISMATCH", message);
+        let error = env.rules.newer_error("DELTA_METADATA_MISMATCH", message);
         return Err(error.help("To add the new columns, write with .option(\"mergeSchema\", \"true\")."));
     }
     Ok(())

@@ -1,25 +1,20 @@
 //! One version of a Delta table, as a query reads it.
 
-use std::sync::Arc;
+use arrow::{array::RecordBatch, datatypes::SchemaRef};
 
-use arrow::{
-    array::{ArrayRef, Int64Array, RecordBatch, StringArray, StructArray, TimestampMicrosecondArray},
-    datatypes::{Field, Schema, SchemaRef},
-};
-
-use super::Reader;
+use super::file_metadata::with_file_metadata;
 use crate::{
     Error, Result,
-    columnar::{self, expression::ExpressionRef, types},
+    columnar::expression::ExpressionRef,
     delta::{
         Snapshot,
         data::{scan, skipping},
     },
     env::Env,
-    lab::{rows, work::SharedTrace},
+    lab::state::{State, trace::SharedTrace},
     sql::catalog::Source,
-    storage::{Store, path, reading},
-    words,
+    storage::reading,
+    words::{self},
 };
 
 pub struct DeltaSource {
@@ -30,14 +25,14 @@ pub struct DeltaSource {
 }
 
 impl DeltaSource {
-    pub fn new(reader: &Reader, snapshot: Snapshot) -> Result<Self> {
-        let name = reader.lab.catalog.name_of(&snapshot.root);
+    pub fn new(lab: &State, trace: &SharedTrace, snapshot: Snapshot) -> Result<Self> {
+        let name = lab.catalog.name_of(&snapshot.root);
         snapshot.protocol.check_readable(&snapshot.root)?;
         if snapshot.schema.fields.is_empty() {
             return Err(Error::new("DELTA_READ_TABLE_WITHOUT_COLUMNS", format!("{name} has no columns to read."))
                 .help("Give it some with ALTER TABLE … ADD COLUMNS."));
         }
-        Ok(Self { env: reader.lab.env.clone(), name, snapshot, trace: reader.trace.clone() })
+        Ok(Self { env: lab.env.clone(), name, snapshot, trace: trace.clone() })
     }
 }
 
@@ -91,35 +86,4 @@ impl Source for DeltaSource {
     fn has_file_metadata(&self) -> bool {
         true
     }
-}
-
-/// Reads the columns that a file stores, and puts `_metadata` wherever position `width` is asked for.
-pub fn with_file_metadata(
-    store: &Store,
-    path: &str,
-    columns: &[usize],
-    width: usize,
-    read: impl FnOnce(&[usize]) -> Result<RecordBatch>,
-) -> Result<RecordBatch> {
-    let rows = read(&columns.iter().copied().filter(|&at| at < width).collect::<Vec<_>>())?;
-    let Some(place) = columns.iter().position(|&at| at >= width) else { return Ok(rows) };
-    let count = rows.num_rows();
-    let (size, modified) =
-        store.get(path).map(|file| (file.size as i64, rows::instant(file.modified))).unwrap_or_default();
-    let facts: [(&str, ArrayRef); 4] = [
-        ("file_path", Arc::new(StringArray::new_repeated(path, count))),
-        ("file_name", Arc::new(StringArray::new_repeated(path::name(path), count))),
-        ("file_size", Arc::new(Int64Array::from_value(size, count))),
-        (
-            "file_modification_time",
-            Arc::new(TimestampMicrosecondArray::from_value(modified, count).with_timezone(types::UTC)),
-        ),
-    ];
-    let field = |name: &str, values: &ArrayRef| Arc::new(Field::new(name, values.data_type().clone(), true));
-    let metadata: ArrayRef =
-        Arc::new(StructArray::from(facts.map(|(name, values)| (field(name, &values), values)).to_vec()));
-    let (mut fields, mut values) = (rows.schema_ref().fields().to_vec(), rows.columns().to_vec());
-    fields.insert(place, field("_metadata", &metadata));
-    values.insert(place, metadata);
-    columnar::batch(Arc::new(Schema::new(fields)), values, count)
 }

@@ -9,8 +9,7 @@ use arrow::{
 };
 
 use super::{
-    Reader,
-    delta_table::with_file_metadata,
+    file_metadata::with_file_metadata,
     listing::{self, Listing},
 };
 use crate::{
@@ -25,7 +24,7 @@ use crate::{
         metadata::Metadata,
         operations::convert,
     },
-    lab::{catalog::ParquetLayout, work::SharedTrace},
+    lab::state::{catalog::ParquetLayout, trace::SharedTrace},
     sql::catalog::Source,
     storage::Store,
 };
@@ -39,19 +38,24 @@ struct PlainFiles {
     trace: SharedTrace,
 }
 
-pub fn source(reader: &Reader, format: &str, place: &str, layout: Option<ParquetLayout>) -> Result<Arc<dyn Source>> {
+pub fn source(
+    store: &Store,
+    trace: &SharedTrace,
+    format: &str,
+    place: &str,
+    layout: Option<ParquetLayout>,
+) -> Result<Arc<dyn Source>> {
     if format != "parquet" {
         return Err(Error::unsupported(format!("reading {format} files")));
     }
-    let store = &reader.lab.env.store;
     let mut files = listing::list(store, place)?;
     if store.is_folder(&log::folder(place)) {
-        reader.trace.note(
+        trace.note(
             "This read ignores the log, so it shows rows from every stored file, removed ones too. Databricks refuses \
              to read a Delta folder this way.",
         );
         if files.iter().any(|(path, _)| path.ends_with(".bin")) {
-            reader.trace.note(
+            trace.note(
                 "The lab passed over the deletion vector files here. Spark fails on them, unless you name one Parquet \
                  file or filter on *.parquet.",
             );
@@ -66,7 +70,7 @@ pub fn source(reader: &Reader, format: &str, place: &str, layout: Option<Parquet
         files,
         metadata,
         schema,
-        trace: reader.trace.clone(),
+        trace: trace.clone(),
     }))
 }
 

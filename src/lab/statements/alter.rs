@@ -1,13 +1,11 @@
 //! ALTER TABLE. Most changes are commits; a new name or location changes only the catalog.
 
-use std::sync::Arc;
-
 use arrow::datatypes::DataType;
 
-use super::{Prepared, definition, row_plan};
+use super::{namespaces, prepared::Prepared};
 use crate::{
     Error, Result,
-    columnar::schema::{Field, key},
+    columnar::schema::{Field, Schema, key},
     delta::{
         metadata::properties::TYPE_WIDENING,
         operations::{
@@ -16,16 +14,25 @@ use crate::{
         },
         transaction::Transaction,
     },
+    env::Env,
+    error::ErrorKind,
     lab::{
-        catalog::{Entry, Found, Location, TableEntry},
-        commands::files::check_free_for_file,
-        work::Work,
+        binding::{definition, row_plan},
+        query::{
+            Resolver,
+            lookup::{Command, Target},
+        },
+        state::{
+            Context,
+            catalog::{Entry, Found, Location, TableEntry},
+            table_id::TableId,
+        },
     },
     sql::{
         self, Session,
         statement::{Alteration, ColumnChange, Expr, Name, NewColumn, Position},
     },
-    storage::{Cause, path},
+    storage::path,
 };
 
 fn place(position: &Position) -> Place {
@@ -35,115 +42,93 @@ fn place(position: &Position) -> Place {
     }
 }
 
-impl Work {
-    /// Gives `None` for a change that is not a commit.
-    pub(super) fn alter(&mut self, name: &Name, change: &Alteration) -> Result<Option<Prepared>> {
-        if matches!(change, Alteration::Rename(_) | Alteration::SetLocation(_)) {
-            return Ok(None);
+/// Gives `None` for a change that needs no commit.
+pub fn alter(resolver: &Resolver, env: &mut Env, name: &Name, change: &Alteration) -> Result<Option<Prepared>> {
+    let session = resolver.session();
+    let command = Command { is_housekeeping: true, lacked_for: &[Target::ParquetTable], .."ALTER TABLE".into() };
+    let mut transaction = Transaction::start(&resolver.delta_table(name, command)?.table)?;
+    let (schema, widens) = (transaction.schema.clone(), transaction.metadata.is_on(TYPE_WIDENING));
+    let mut draft = Draft::new(&mut transaction);
+    let proposal = match change {
+        Alteration::SetProperties(properties) => draft.set_properties(env, properties)?,
+        Alteration::UnsetProperties { keys, .. } => draft.unset_properties(env, keys)?,
+        Alteration::AddColumns(columns) => {
+            draft.add_columns(env, columns.iter().map(new_column).collect::<Result<_>>()?)?
         }
-        let reader = self.reader();
-        let session = reader.session();
-        let mut transaction = Transaction::start(&reader.delta_table(name, "ALTER TABLE")?.table)?;
-        let (schema, widens) = (transaction.schema.clone(), transaction.metadata.is_on(TYPE_WIDENING));
-        let (env, mut draft) = (&mut self.lab.env, Draft::new(&mut transaction));
-        let proposal = match change {
-            Alteration::SetProperties(properties) => draft.set_properties(env, properties)?,
-            Alteration::UnsetProperties { keys, .. } => draft.unset_properties(env, keys)?,
-            Alteration::AddColumns(columns) => {
-                draft.add_columns(env, columns.iter().map(new_column).collect::<Result<_>>()?)?
+        Alteration::DropColumns { columns, if_exists } => {
+            let present: Vec<_> =
+                columns.iter().filter(|path| !if_exists || schema.follow(path).is_some()).cloned().collect();
+            if present.is_empty() {
+                return Ok(None);
             }
-            Alteration::DropColumns { columns, if_exists } => {
-                let present: Vec<_> =
-                    columns.iter().filter(|path| !if_exists || schema.follow(path).is_some()).cloned().collect();
-                if present.is_empty() {
-                    return Ok(None);
-                }
-                draft.drop_columns(env, &present)?
-            }
-            Alteration::RenameColumn { column, to } => draft.rename_column(env, column, to)?,
-            Alteration::ChangeColumn { column, change } => {
-                let (field, place) = change_field(draft.field(column)?, change, widens)?;
-                draft.change_column(env, column, field, place)?
-            }
-            Alteration::AddConstraint { name, check } => {
-                draft.add_constraint(env, name, &constraint(&session, check, &schema)?)?
-            }
-            Alteration::DropConstraint { name, if_exists } => draft.drop_constraint(env, name, *if_exists)?,
-            Alteration::ClusterBy(columns) => draft.cluster_by(env, columns)?,
-            Alteration::Rename(_) | Alteration::SetLocation(_) => return Ok(None),
-        };
-        check_dependants(&session, &transaction)?;
-        Ok(Some(self.prepared(&transaction, proposal, None, None)))
-    }
+            draft.drop_columns(env, &present)?
+        }
+        Alteration::RenameColumn { column, to } => draft.rename_column(env, column, to)?,
+        Alteration::ChangeColumn { column, change } => {
+            let (field, place) = change_field(draft.field(column)?, change, widens)?;
+            draft.change_column(env, column, field, place)?
+        }
+        Alteration::AddConstraint { name, check } => {
+            draft.add_constraint(env, name, &constraint(&session, check, &schema)?)?
+        }
+        Alteration::DropConstraint { name, if_exists } => draft.drop_constraint(env, name, *if_exists)?,
+        Alteration::ClusterBy(columns) => draft.cluster_by(env, columns)?,
+        Alteration::Rename(_) | Alteration::SetLocation(_) => return Ok(None),
+    };
+    check_dependants(&session, &transaction)?;
+    Ok(Some(Prepared::new(resolver, &transaction, proposal, None, None)))
+}
 
-    pub(super) fn alter_entry(&mut self, name: &Name, change: &Alteration) -> Result<()> {
-        if !matches!(change, Alteration::Rename(_) | Alteration::SetLocation(_)) {
-            return Ok(());
-        }
-        let Found::Table { key, entry } = self.reader().find(name)? else {
-            return Err(Error::new(
-                "DELTA_CANNOT_SET_LOCATION_ON_PATH_IDENTIFIER",
-                "Only a table with a name in the catalog can be renamed or pointed elsewhere.",
-            )
-            .at(name.span));
-        };
-        match change {
-            Alteration::Rename(to) => self.rename(&key, entry, to),
-            Alteration::SetLocation(typed) => {
-                let location = Location::new(typed);
-                let (old, new) = (self.lab.table(&entry.location.path), self.lab.table(&location.path));
-                if entry.parquet.is_none()
-                    && old.exists()
-                    && new.latest()?.schema.arrow() != old.latest()?.schema.arrow()
-                {
-                    return Err(Error::new(
-                        "DELTA_SET_LOCATION_SCHEMA_MISMATCH",
-                        format!("The table at {} has other columns.", location.path),
-                    ));
-                }
-                self.summarize("Only the catalog changed: no file moved.");
-                self.lab.catalog.entries.insert(key, Entry::Table(TableEntry { location, ..entry }));
-                Ok(())
-            }
-            _ => Ok(()),
-        }
-    }
+fn catalog_entry(resolver: &Resolver, name: &Name) -> Result<(String, TableEntry)> {
+    let Found::Table { key, entry } = resolver.find(name)? else {
+        let message = "Only a table with a name in the catalog can be renamed or pointed elsewhere.";
+        return Err(Error::new("DELTA_CANNOT_SET_LOCATION_ON_PATH_IDENTIFIER", message).at(name.span));
+    };
+    Ok((key, entry))
+}
 
-    /// A managed table's folder follows its name.
-    fn rename(&mut self, key: &str, mut entry: TableEntry, to: &Name) -> Result<()> {
-        let mut to = to.clone();
-        if to.parts.len() == 1 {
-            to.parts.splice(0..0, key.split('.').take(2).map(str::to_owned));
-        }
-        let (new_key, location) = self.name_for_new(&to)?;
-        if self.lab.catalog.entries.contains_key(&new_key) {
-            return Err(Error::new("TABLE_OR_VIEW_ALREADY_EXISTS", format!("{new_key} already exists.")).at(to.span));
-        }
-        if entry.managed {
-            let (before, from) = (self.lab.env.store.clone(), entry.location.path.clone());
-            if before.is_folder(&location.path) || before.contains(&location.path) {
-                return Err(Error::new(
-                    "LOCATION_ALREADY_EXISTS",
-                    format!("{} already has files in it.", location.path),
-                ));
-            }
-            check_free_for_file(&before, &location.path)?;
-            self.lab.env.store.delete_folder(&from, &Arc::new(Cause::new("ALTER TABLE … RENAME", self.lab.env.now)));
-            for (relative, file) in
-                before.list(&from).filter_map(|(stored, file)| Some((path::relative(stored, &from)?, file)))
-            {
-                self.lab.env.store.put(&path::join(&location.path, relative), file.clone());
-            }
-            self.lab.reopen_tables_changed_since(&before);
-            self.summarize(format!("The table's folder moved to {}.", location.path));
-            self.trace.get().moved_files = true;
-            entry.location = location;
-        }
-        self.trace.get().table = Some(entry.location.path.clone());
-        self.lab.catalog.entries.remove(key);
-        self.lab.catalog.entries.insert(new_key, Entry::Table(entry));
-        Ok(())
+pub fn set_location(resolver: &Resolver, context: &mut Context, name: &Name, typed: &str) -> Result<()> {
+    let ((key, entry), location) = (catalog_entry(resolver, name)?, Location::new(typed));
+    let (old, new) = (context.table(&entry.location.path), context.table(&location.path));
+    if entry.parquet.is_none() && old.exists() && new.latest()?.schema.arrow() != old.latest()?.schema.arrow() {
+        let message = format!("The table at {} has other columns.", location.path);
+        return Err(Error::new("DELTA_SET_LOCATION_SCHEMA_MISMATCH", message));
     }
+    context.trace.summarize("Only the catalog changed: no file moved.");
+    context.catalog.entries.insert(key, Entry::Table(TableEntry { location, ..entry }));
+    Ok(())
+}
+
+/// A managed table's folder follows its name.
+pub fn rename(resolver: &Resolver, context: &mut Context, name: &Name, to: &Name) -> Result<()> {
+    let ((key, mut entry), mut to) = (catalog_entry(resolver, name)?, to.clone());
+    if to.parts.len() == 1 {
+        to.parts.splice(0..0, key.split('.').take(2).map(str::to_owned));
+    }
+    let (new_key, location) = namespaces::name_for_new(context, &to)?;
+    if context.catalog.entries.contains_key(&new_key) {
+        return Err(Error::new("TABLE_OR_VIEW_ALREADY_EXISTS", format!("{new_key} already exists.")).at(to.span));
+    }
+    if entry.managed {
+        let (before, from) = (&resolver.lab.env.store, &entry.location.path);
+        if before.is_folder(&location.path) || before.contains(&location.path) {
+            return Err(Error::new("LOCATION_ALREADY_EXISTS", format!("{} already has files in it.", location.path)));
+        }
+        before.check_free_for_file(&location.path)?;
+        context.delete_folder(from, "ALTER TABLE … RENAME")?;
+        context.tables.change_files(context.env, |env| {
+            let files = before.list(from).filter_map(|(stored, file)| Some((path::relative(stored, from)?, file)));
+            files.for_each(|(relative, file)| env.store.put(&path::join(&location.path, relative), file.clone()));
+            Ok(())
+        })?;
+        context.trace.summarize(format!("The table's folder moved to {}.", location.path));
+        context.trace.get().moved_files = true;
+        entry.location = location;
+    }
+    context.trace.set_table(TableId::Delta(entry.location.path.clone()));
+    context.catalog.entries.remove(&key);
+    context.catalog.entries.insert(new_key, Entry::Table(entry));
+    Ok(())
 }
 
 fn new_column(new: &NewColumn) -> Result<(Vec<String>, Field, Place)> {
@@ -188,7 +173,7 @@ fn change_field(mut field: Field, change: &ColumnChange, widens: bool) -> Result
     Ok((field, None))
 }
 
-fn constraint(session: &Session, check: &Expr, schema: &crate::columnar::schema::Schema) -> Result<Condition> {
+fn constraint(session: &Session, check: &Expr, schema: &Schema) -> Result<Condition> {
     let (expression, data_type) =
         session.expression(check, &[sql::Input { qualifier: Vec::new(), schema: schema.arrow() }])?;
     let (class, fault) = match data_type {
@@ -208,7 +193,7 @@ fn constraint(session: &Session, check: &Expr, schema: &crate::columnar::schema:
 fn check_dependants(session: &Session, transaction: &Transaction) -> Result<()> {
     let broken = |text: &str| {
         row_plan::stored_expression(session, text, &transaction.schema)
-            .is_err_and(|error| error.class != "LAB_UNSUPPORTED")
+            .is_err_and(|error| error.kind() != ErrorKind::Unsupported)
     };
     if let Some((name, text)) = transaction.metadata.constraints().find(|(_, text)| broken(text)) {
         return Err(Error::new(

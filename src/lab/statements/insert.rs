@@ -1,17 +1,9 @@
-//! INSERT: lining a query's columns up with a table's.
+//! INSERT into a Delta table.
 
-use std::sync::Arc;
-
-use arrow::array::RecordBatch;
-
-use super::{
-    Prepared,
-    row_plan::{self, Fill, RowPlan},
-    scope::{self, Scope},
-};
+use super::prepared::{Prepared, start};
 use crate::{
-    Error, Result,
-    columnar::schema::{Field, Schema, key, same_name},
+    Result,
+    columnar::schema::Schema,
     delta::{
         operations::{
             Condition,
@@ -19,179 +11,63 @@ use crate::{
         },
         transaction::definition,
     },
+    env::Env,
     lab::{
-        catalog::{Found, TableEntry},
-        work::Work,
+        binding::{
+            insert::{arrange, column_names, defaults},
+            scope::{self, Scope},
+        },
+        query::Resolver,
     },
     sql::{
-        self, Session,
+        self,
         statement::{Expr, Insert},
     },
     words::{self, count},
 };
 
-impl Work {
-    /// Gives `None` for a plain Parquet table.
-    pub(super) fn insert(&mut self, insert: &Insert) -> Result<Option<Prepared>> {
-        let reader = self.reader();
-        if matches!(reader.find(&insert.table)?, Found::Table { entry: TableEntry { parquet: Some(_), .. }, .. }) {
-            return Ok(None);
+pub fn insert(resolver: &Resolver, env: &mut Env, insert: &Insert) -> Result<Prepared> {
+    let session = resolver.session();
+    let mut transaction = start(resolver, &insert.table, "INSERT")?;
+    let given = session.query_for_insert(&insert.query, &defaults(insert, &transaction.schema)?)?;
+    let names = column_names(insert, &transaction.metadata.partition_columns, &transaction.schema, &given)?;
+
+    let mut incoming = Schema::from_arrow(given.schema_ref().fields())?;
+    incoming.fields.iter_mut().zip(&names).for_each(|(field, name)| field.name.clone_from(name));
+    let extra: Vec<&String> = names.iter().filter(|name| transaction.schema.field(name).is_none()).collect();
+    if env.options.merge_schema {
+        incoming.fields.retain(|field| insert.by_name || extra.contains(&&field.name));
+        let merged = definition::merge_schemas(&transaction.schema, &incoming);
+        if merged != *transaction.schema {
+            transaction.alter(env, (*transaction.metadata).clone(), merged)?;
         }
-        let session = reader.session();
-        let mut transaction = self.start(&reader, &insert.table, "INSERT")?;
-        let given = session.query_for_insert(&insert.query, &defaults(insert, &transaction.schema)?)?;
-        let names = column_names(insert, &transaction.metadata.partition_columns, &transaction.schema, &given)?;
-
-        let mut incoming = Schema::from_arrow(given.schema_ref().fields())?;
-        incoming.fields.iter_mut().zip(&names).for_each(|(field, name)| field.name.clone_from(name));
-        let extra: Vec<&String> = names.iter().filter(|name| transaction.schema.field(name).is_none()).collect();
-        if self.lab.env.options.merge_schema {
-            incoming.fields.retain(|field| insert.by_name || extra.contains(&&field.name));
-            let merged = definition::merge_schemas(&transaction.schema, &incoming);
-            if merged != *transaction.schema {
-                transaction.alter(&mut self.lab.env, (*transaction.metadata).clone(), merged)?;
-            }
-        } else if !extra.is_empty() {
-            let message = format!(
-                "The rows have {}, and the table has no place for {}. Its columns are {}.",
-                count(names.len(), "column"),
-                words::list(&extra, 5),
-                words::list(&transaction.schema.names(), 12)
-            );
-            return Err(self.lab.env.rules.newer_error("DELTA_METADATA_MISMATCH", message).help(
-                "Delta enforces the schema. Use ALTER TABLE … ADD COLUMNS, or SET spark.databricks.delta.schema.autoMerge.enabled = true.",
-            ));
-        }
-        let rows = arrange(&session, insert, &transaction.schema, &names, &given)?;
-
-        let inputs = [scope::input(&insert.table, None, &transaction.schema)];
-        let mode = match (&insert.replace_where, static_partitions(insert)) {
-            (Some(condition), _) => {
-                Mode::ReplaceWhere(scope::condition(&session, condition, &inputs, "REPLACE WHERE")?)
-            }
-            _ if !insert.overwrite => Mode::Append,
-            _ if self.lab.env.options.dynamic_partition_overwrite => Mode::OverwritePartitions,
-            (None, Some(text)) => Mode::ReplaceWhere(Condition {
-                expression: session.condition(&sql::parse_expression(&text)?, &inputs)?,
-                text,
-            }),
-            (None, None) => Mode::Overwrite,
-        };
-        let scope = if let Mode::ReplaceWhere(condition) = &mode { Scope::new(&condition.text, &inputs) } else { None };
-        let proposal = insert::insert(&mut self.lab.env, &mut transaction, &rows, &mode)?;
-        Ok(Some(self.prepared(&transaction, proposal, scope, None)))
-    }
-}
-
-/// The rows of an INSERT into a table that is not Delta's, and so takes no new columns.
-pub fn plain_rows(
-    session: &Session,
-    insert: &Insert,
-    schema: &Arc<Schema>,
-    partition_columns: &[String],
-) -> Result<RecordBatch> {
-    let given = session.query_for_insert(&insert.query, &defaults(insert, schema)?)?;
-    let names = column_names(insert, partition_columns, schema, &given)?;
-    if let Some(extra) = names.iter().find(|name| schema.field(name).is_none()) {
-        let message = format!("The table has no place for the column {extra}.");
-        return Err(Error::new("INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS", message));
-    }
-    arrange(session, insert, schema, &names, &given)
-}
-
-fn is_static(insert: &Insert, name: &str) -> bool {
-    insert.partition.iter().any(|(fixed, value)| value.is_some() && fixed.eq_ignore_ascii_case(name))
-}
-
-/// What `DEFAULT` stands for at each position of a row.
-fn defaults(insert: &Insert, schema: &Schema) -> Result<Vec<Option<Expr>>> {
-    let targets: Vec<Option<&Field>> = match &insert.columns[..] {
-        [] => schema.fields.iter().filter(|field| !is_static(insert, &field.name)).map(Some).collect(),
-        listed => listed.iter().map(|name| schema.field(name)).collect(),
-    };
-    targets
-        .into_iter()
-        .map(|field| field.and_then(|field| field.text(key::DEFAULT)).map(sql::parse_expression).transpose())
-        .collect()
-}
-
-/// The table column that each of the query's goes to. One that has no place keeps its own name.
-fn column_names(
-    insert: &Insert,
-    partition_columns: &[String],
-    schema: &Schema,
-    given: &RecordBatch,
-) -> Result<Vec<String>> {
-    let is_partition_column = |name: &str| partition_columns.iter().any(|known| same_name(known, name));
-    if let Some((name, _)) = insert.partition.iter().find(|(name, _)| !is_partition_column(name)) {
-        return Err(Error::new(
-            "NON_PARTITION_COLUMN",
-            format!("PARTITION names {name}, which is not a partition column."),
+    } else if !extra.is_empty() {
+        let message = format!(
+            "The rows have {}, and the table has no place for {}. Its columns are {}.",
+            count(names.len(), "column"),
+            words::list(&extra, 5),
+            words::list(&transaction.schema.names(), 12)
+        );
+        return Err(env.rules.newer_error("DELTA_METADATA_MISMATCH", message).help(
+            "Delta enforces the schema. Use ALTER TABLE … ADD COLUMNS, or SET spark.databricks.delta.schema.autoMerge.enabled = true.",
         ));
     }
-    let own: Vec<String> = given.schema_ref().fields().iter().map(|field| field.name().clone()).collect();
-    let names = match &insert.columns {
-        _ if insert.by_name => own,
-        listed if listed.is_empty() => {
-            let open: Vec<&str> = schema.names().into_iter().filter(|name| !is_static(insert, name)).collect();
-            if own.len() < open.len() {
-                let message = format!(
-                    "The rows have {}, and the table needs {}: {}.",
-                    count(own.len(), "column"),
-                    open.len(),
-                    words::list(&open, 12)
-                );
-                return Err(Error::new("DELTA_INSERT_COLUMN_ARITY_MISMATCH", message)
-                    .help("To fill only some, list them: INSERT INTO t (a, b) …"));
-            }
-            open.iter().map(|name| (*name).to_owned()).chain(own.iter().skip(open.len()).cloned()).collect()
-        }
-        listed => {
-            if let Some(unknown) = listed.iter().find(|name| schema.field(name).is_none()) {
-                return Err(row_plan::unknown_column(schema, unknown));
-            }
-            if listed.len() != own.len() {
-                let fault = if own.len() > listed.len() { "TOO_MANY_DATA_COLUMNS" } else { "NOT_ENOUGH_DATA_COLUMNS" };
-                let message =
-                    format!("The statement lists {}, and the rows have {}.", count(listed.len(), "column"), own.len());
-                return Err(Error::new(&format!("INSERT_COLUMN_ARITY_MISMATCH.{fault}"), message));
-            }
-            listed.clone()
-        }
-    };
-    for (at, name) in names.iter().enumerate() {
-        if is_static(insert, name) {
-            return Err(Error::new(
-                "STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST",
-                format!("{name} already has its value in PARTITION."),
-            ));
-        }
-        if names[..at].iter().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
-            return Err(Error::new("COLUMN_ALREADY_EXISTS", format!("The rows give the column {name} twice.")));
-        }
-    }
-    Ok(names)
-}
+    let rows = arrange(&session, insert, &transaction.schema, &names, &given)?;
 
-fn arrange(
-    session: &Session,
-    insert: &Insert,
-    schema: &Arc<Schema>,
-    names: &[String],
-    given: &RecordBatch,
-) -> Result<RecordBatch> {
-    let mut plan = RowPlan::empty(schema);
-    plan.by_name = insert.by_name;
-    let mut fills: Vec<(&String, Fill)> = names.iter().zip((0..).map(Fill::Input)).collect();
-    for (name, value) in &insert.partition {
-        fills.extend(
-            value.as_ref().map(|value| session.constant(value)).transpose()?.map(|value| (name, Fill::Constant(value))),
-        );
-    }
-    for (name, fill) in fills {
-        plan.fills[schema.position(name).ok_or_else(|| row_plan::unknown_column(schema, name))?] = fill;
-    }
-    plan.compile(session)?(given)
+    let inputs = [scope::input(&insert.table, None, &transaction.schema)];
+    let mode = match (&insert.replace_where, static_partitions(insert)) {
+        (Some(condition), _) => Mode::ReplaceWhere(scope::condition(&session, condition, &inputs, "REPLACE WHERE")?),
+        _ if !insert.overwrite => Mode::Append,
+        _ if env.options.dynamic_partition_overwrite => Mode::OverwritePartitions,
+        (None, Some(text)) => Mode::ReplaceWhere(Condition {
+            expression: session.condition(&sql::parse_expression(&text)?, &inputs)?,
+            text,
+        }),
+        (None, None) => Mode::Overwrite,
+    };
+    let scope = if let Mode::ReplaceWhere(condition) = &mode { Scope::new(&condition.text, &inputs) } else { None };
+    let proposal = insert::insert(env, &mut transaction, &rows, &mode)?;
+    Ok(Prepared::new(resolver, &transaction, proposal, scope, None))
 }
 
 /// `PARTITION (day = 'mon')` as a condition.

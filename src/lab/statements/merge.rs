@@ -5,11 +5,7 @@ use std::sync::Arc;
 use arrow::{array::RecordBatch, datatypes::DataType};
 use serde_json::json;
 
-use super::{
-    Prepared,
-    row_plan::{Fill, RowPlan},
-    scope::{self, Scope},
-};
+use super::prepared::{Prepared, start};
 use crate::{
     Error, Result,
     columnar::schema::{Schema, key},
@@ -20,7 +16,16 @@ use crate::{
         },
         transaction::definition,
     },
-    lab::{rows, work::Work},
+    env::Env,
+    error::ErrorKind,
+    lab::{
+        binding::{
+            row_plan::{Fill, RowPlan},
+            scope::{self, Scope},
+        },
+        query::Resolver,
+        rows,
+    },
     sql::{
         Input, Session,
         statement::{Expr, Merge, MergeAction, MergeClause, When},
@@ -29,63 +34,55 @@ use crate::{
 
 const UNRESOLVED: &str = "DELTA_MERGE_UNRESOLVED_EXPRESSION";
 
-impl Work {
-    pub(super) fn merge(&mut self, statement: &Merge) -> Result<Prepared> {
-        let reader = self.reader();
-        let session = reader.session();
-        let mut transaction = self.start(&reader, &statement.table, "MERGE")?;
-        check_clause_order(&statement.clauses)?;
-        let source = session.query(&statement.source)?;
-        let source_schema = Schema::from_arrow(source.schema_ref().fields())?;
-        let evolves = statement.schema_evolution || self.lab.env.options.merge_schema;
-        if evolves {
-            let merged = definition::merge_schemas(&transaction.schema, &columns_written(statement, &source_schema));
-            if merged != *transaction.schema {
-                transaction.alter(&mut self.lab.env, (*transaction.metadata).clone(), merged)?;
-            }
+pub fn merge(resolver: &Resolver, env: &mut Env, statement: &Merge) -> Result<Prepared> {
+    let session = resolver.session();
+    let mut transaction = start(resolver, &statement.table, "MERGE")?;
+    check_clause_order(&statement.clauses)?;
+    let source = session.query(&statement.source)?;
+    let source_schema = Schema::from_arrow(source.schema_ref().fields())?;
+    let evolves = statement.schema_evolution || env.options.merge_schema;
+    if evolves {
+        let merged = definition::merge_schemas(&transaction.schema, &columns_written(statement, &source_schema));
+        if merged != *transaction.schema {
+            transaction.alter(env, (*transaction.metadata).clone(), merged)?;
         }
-        let inputs = [
-            scope::input(&statement.table, statement.alias.as_deref(), &transaction.schema),
-            Input { qualifier: statement.source_alias.iter().cloned().collect(), schema: source.schema() },
-        ];
-        let compiler = Compiler {
-            session: &session,
-            inputs: &inputs,
-            schema: &transaction.schema,
-            source_schema: &source_schema,
-            evolves,
-        };
-        let on = compiler.condition(&statement.on, &inputs)?;
-        let clauses = |when| -> Result<Vec<Clause>> {
-            statement
-                .clauses
-                .iter()
-                .filter(|clause| clause.when == when)
-                .map(|clause| compiler.clause(clause))
-                .collect()
-        };
-        let join = |table: &RecordBatch, source: &RecordBatch| {
-            session.matches(&statement.on, (&inputs[0], table), (&inputs[1], source))
-        };
-        let merge = merge::Merge {
-            source,
-            on: on.text.clone(),
-            table_condition: Some(scope::about_table(on.expression.as_ref(), transaction.schema.fields.len())),
-            join: &join,
-            matched: clauses(When::Matched)?,
-            not_matched: clauses(When::NotMatched)?,
-            not_matched_by_source: clauses(When::NotMatchedBySource)?,
-        };
-        let proposal = merge::merge(&mut self.lab.env, &mut transaction, &merge)?;
-
-        let [updated, deleted, inserted] =
-            ["Updated", "Deleted", "Inserted"].map(|what| proposal.operation.metric(&format!("numTargetRows{what}")));
-        let columns = ["num_affected_rows", "num_updated_rows", "num_deleted_rows", "num_inserted_rows"]
-            .map(|name| (name, DataType::Int64));
-        let counts = rows::build(&columns, [json!([updated + deleted + inserted, updated, deleted, inserted])])?;
-        let scope = Scope::new(&on.text, &inputs).filter(|_| merge.not_matched_by_source.is_empty());
-        Ok(self.prepared(&transaction, proposal, scope, Some(counts)))
     }
+    let inputs = [
+        scope::input(&statement.table, statement.alias.as_deref(), &transaction.schema),
+        Input { qualifier: statement.source_alias.iter().cloned().collect(), schema: source.schema() },
+    ];
+    let compiler = Compiler {
+        session: &session,
+        inputs: &inputs,
+        schema: &transaction.schema,
+        source_schema: &source_schema,
+        evolves,
+    };
+    let on = compiler.condition(&statement.on, &inputs)?;
+    let clauses = |when| -> Result<Vec<Clause>> {
+        statement.clauses.iter().filter(|clause| clause.when == when).map(|clause| compiler.clause(clause)).collect()
+    };
+    let join = |table: &RecordBatch, source: &RecordBatch| {
+        session.matches(&statement.on, (&inputs[0], table), (&inputs[1], source))
+    };
+    let merge = merge::Merge {
+        source,
+        on: on.text.clone(),
+        table_condition: Some(scope::about_table(on.expression.as_ref(), transaction.schema.fields.len())),
+        join: &join,
+        matched: clauses(When::Matched)?,
+        not_matched: clauses(When::NotMatched)?,
+        not_matched_by_source: clauses(When::NotMatchedBySource)?,
+    };
+    let proposal = merge::merge(env, &mut transaction, &merge)?;
+
+    let [updated, deleted, inserted] =
+        ["Updated", "Deleted", "Inserted"].map(|what| proposal.operation.metric(&format!("numTargetRows{what}")));
+    let columns = ["num_affected_rows", "num_updated_rows", "num_deleted_rows", "num_inserted_rows"]
+        .map(|name| (name, DataType::Int64));
+    let counts = rows::build(&columns, [json!([updated + deleted + inserted, updated, deleted, inserted])])?;
+    let scope = Scope::new(&on.text, &inputs).filter(|_| merge.not_matched_by_source.is_empty());
+    Ok(Prepared::new(resolver, &transaction, proposal, scope, Some(counts)))
 }
 
 fn check_clause_order(clauses: &[MergeClause]) -> Result<()> {
@@ -180,5 +177,5 @@ impl Compiler<'_> {
 
 /// Delta resolves a MERGE's names itself, and has its own class for one that it cannot find.
 fn unresolved(error: Error) -> Error {
-    if error.class.starts_with("UNRESOLVED_COLUMN") { Error { class: UNRESOLVED.to_owned(), ..error } } else { error }
+    if error.kind() == ErrorKind::UnresolvedColumn { Error { class: UNRESOLVED.to_owned(), ..error } } else { error }
 }

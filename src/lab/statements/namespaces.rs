@@ -1,250 +1,236 @@
 //! Statements about names: catalogs, databases, views, USE and DROP TABLE.
 
-use std::sync::Arc;
-
-use super::CATALOGS_NOTE;
 use crate::{
     Error, Result,
     lab::{
-        catalog::{
-            self, Catalog, DEFAULT_DATABASE, Database, Entry, Found, LAB_DATABASE, Location, SPARK_CATALOG, View,
+        query::{CATALOGS_NOTE, Resolver},
+        state::{
+            Context,
+            catalog::{
+                self, Catalog, DEFAULT_DATABASE, Database, Entry, Found, LAB_DATABASE, Location, SPARK_CATALOG, View,
+            },
+            table_id::TableId,
         },
-        work::Work,
     },
-    sql::statement::{IfExists, Name, Query, Statement},
-    storage::Cause,
+    sql::statement::{IfExists, Name, Query},
     words,
 };
 
 /// Catalogs that a Databricks workspace starts with, which tutorials use without creating.
 const READY_MADE: [&str; 2] = ["main", "workspace"];
 
-impl Work {
-    pub(super) fn change_names(&mut self, statement: &Statement) -> Result<()> {
-        match statement {
-            Statement::CreateCatalog { name, if_not_exists } => self.create_catalog(name, *if_not_exists),
-            Statement::DropCatalog { name, if_exists, cascade } => self.drop_catalog(name, *if_exists, *cascade),
-            Statement::UseCatalog { name } => self.use_catalog(name),
-            Statement::CreateDatabase { name, if_not_exists, location, comment } => {
-                self.create_database(name, *if_not_exists, location.as_deref(), comment.clone())
-            }
-            Statement::DropDatabase { name, if_exists, cascade } => match self.lab.catalog.database(&name.parts) {
-                Ok((key, _)) if catalog::last_part(&key) == DEFAULT_DATABASE => {
-                    Err(Error::new("UNSUPPORTED_FEATURE.DROP_DATABASE", "The default database cannot be dropped."))
-                }
-                Ok((key, _)) => self.drop_database(&key, *cascade),
-                Err(_) if *if_exists => Ok(()),
-                Err(missing) => Err(missing.at(name.span)),
-            },
-            Statement::Use { name } => self.use_database(name),
-            Statement::CreateView { name, columns, query, temporary, existing } => {
-                self.create_view(name, columns, query, *temporary, *existing)
-            }
-            Statement::DropTable { table, if_exists, .. } => self.drop_entry(table, *if_exists, false),
-            Statement::DropView { name, if_exists } => self.drop_entry(name, *if_exists, true),
-            other => Err(Error::internal(format!("nothing runs {other:?}"))),
+/// The key of a table or view to be made, and the folder that it gets if it is managed.
+pub fn name_for_new(context: &mut Context, name: &Name) -> Result<(String, Location)> {
+    let (last, database) = name.parts.split_last().ok_or_else(|| Error::internal("an empty name"))?;
+    meet_catalog(context, database);
+    catalog::check_name(last).map_err(|error| error.at(name.span))?;
+    let (_, database) = context.catalog.database(database).map_err(|error| error.at(name.span))?;
+    Ok((context.catalog.key(name)?, database.location.join(&last.to_lowercase())))
+}
+
+/// Notes a catalog in the name of a database, and makes it if Databricks would have it already.
+fn meet_catalog(context: &mut Context, database: &[String]) {
+    let [typed, _] = database else { return };
+    let name = typed.to_lowercase();
+    if name != SPARK_CATALOG {
+        context.trace.note(CATALOGS_NOTE);
+    }
+    if READY_MADE.contains(&name.as_str()) && context.catalog.require_catalog(&name).is_err() {
+        context.catalog.add_catalog(&name);
+    }
+}
+
+pub fn create_catalog(context: &mut Context, typed: &str, if_not_exists: bool) -> Result<()> {
+    catalog::check_name(typed)?;
+    context.trace.note(CATALOGS_NOTE);
+    match context.catalog.require_catalog(typed) {
+        Ok(name) if !if_not_exists => {
+            return Err(Error::new("CATALOG_ALREADY_EXISTS", format!("The catalog {name} already exists.")));
         }
+        Ok(_) => {}
+        Err(_) => context.catalog.add_catalog(&catalog::catalog_name(typed)),
     }
+    Ok(())
+}
 
-    /// The key of a table or view to be made, and the folder that it gets if it is managed.
-    pub(super) fn name_for_new(&mut self, name: &Name) -> Result<(String, Location)> {
-        let (last, database) = name.parts.split_last().ok_or_else(|| Error::internal("an empty name"))?;
-        self.meet_catalog(database);
-        catalog::check_name(last).map_err(|error| error.at(name.span))?;
-        let (_, database) = self.lab.catalog.database(database).map_err(|error| error.at(name.span))?;
-        Ok((self.lab.catalog.key(name)?, database.location.join(&last.to_lowercase())))
-    }
-
-    /// Notes a catalog in the name of a database, and makes it if Databricks would have it already.
-    fn meet_catalog(&mut self, database: &[String]) {
-        let [typed, _] = database else { return };
-        let name = typed.to_lowercase();
-        if name != SPARK_CATALOG {
-            self.trace.note(CATALOGS_NOTE);
+pub fn drop_catalog(context: &mut Context, typed: &str, if_exists: bool, cascade: bool) -> Result<()> {
+    let name = match context.catalog.require_catalog(typed) {
+        Ok(name) if name == SPARK_CATALOG => {
+            return Err(Error::new("LAB_CANNOT_DROP_CATALOG", "Spark's own catalog cannot be dropped."));
         }
-        if READY_MADE.contains(&name.as_str()) && self.lab.catalog.require_catalog(&name).is_err() {
-            self.lab.catalog.add_catalog(&name);
-        }
-    }
+        Err(_) if if_exists => return Ok(()),
+        found => found?,
+    };
+    let databases: Vec<String> =
+        context.catalog.databases.keys().filter(|key| key.starts_with(&format!("{name}."))).cloned().collect();
+    databases.iter().try_for_each(|key| remove_database(context, key, cascade))?;
+    if context.catalog.current_catalog == name { use_catalog(context, SPARK_CATALOG) } else { Ok(()) }
+}
 
-    fn create_catalog(&mut self, typed: &str, if_not_exists: bool) -> Result<()> {
-        catalog::check_name(typed)?;
-        self.trace.note(CATALOGS_NOTE);
-        match self.lab.catalog.require_catalog(typed) {
-            Ok(name) if !if_not_exists => {
-                return Err(Error::new("CATALOG_ALREADY_EXISTS", format!("The catalog {name} already exists.")));
-            }
-            Ok(_) => {}
-            Err(_) => self.lab.catalog.add_catalog(&catalog::catalog_name(typed)),
-        }
-        Ok(())
-    }
-
-    fn drop_catalog(&mut self, typed: &str, if_exists: bool, cascade: bool) -> Result<()> {
-        let name = match self.lab.catalog.require_catalog(typed) {
-            Ok(name) if name == SPARK_CATALOG => {
-                return Err(Error::new("LAB_CANNOT_DROP_CATALOG", "Spark's own catalog cannot be dropped."));
-            }
-            Err(_) if if_exists => return Ok(()),
-            found => found?,
-        };
-        let databases: Vec<String> =
-            self.lab.catalog.databases.keys().filter(|key| key.starts_with(&format!("{name}."))).cloned().collect();
-        databases.iter().try_for_each(|key| self.drop_database(key, cascade))?;
-        if self.lab.catalog.current_catalog == name { self.use_catalog(SPARK_CATALOG) } else { Ok(()) }
-    }
-
-    fn use_catalog(&mut self, typed: &str) -> Result<()> {
-        self.use_database(&Name {
+pub fn use_catalog(context: &mut Context, typed: &str) -> Result<()> {
+    use_database(
+        context,
+        &Name {
             parts: vec![typed.to_owned(), DEFAULT_DATABASE.to_owned()],
             span: crate::error::Span { start: 0, end: 0 },
-        })
-        .map_err(|error| Error { span: None, ..error })
-    }
+        },
+    )
+    .map_err(|error| Error { span: None, ..error })
+}
 
-    fn use_database(&mut self, name: &Name) -> Result<()> {
-        self.meet_catalog(&name.parts);
-        let catalog = &mut self.lab.catalog;
-        let key = match (catalog.database(&name.parts), &name.parts[..]) {
-            (Ok((key, _)), _) => key,
-            (Err(_), [only]) if let Ok(whole) = catalog.require_catalog(only) => format!("{whole}.{DEFAULT_DATABASE}"),
-            (Err(missing), _) => return Err(missing.at(name.span)),
-        };
-        let (within, database) = key.split_once('.').unwrap_or((SPARK_CATALOG, &key));
-        (catalog.current_catalog, catalog.current_database) = (within.to_owned(), database.to_owned());
-        self.summarize(format!("Names are now looked up in {key}."));
-        Ok(())
-    }
+pub fn use_database(context: &mut Context, name: &Name) -> Result<()> {
+    meet_catalog(context, &name.parts);
+    let catalog = &mut *context.catalog;
+    let key = match (catalog.database(&name.parts), &name.parts[..]) {
+        (Ok((key, _)), _) => key,
+        (Err(_), [only]) if let Ok(whole) = catalog.require_catalog(only) => format!("{whole}.{DEFAULT_DATABASE}"),
+        (Err(missing), _) => return Err(missing.at(name.span)),
+    };
+    let (within, database) = key.split_once('.').unwrap_or((SPARK_CATALOG, &key));
+    (catalog.current_catalog, catalog.current_database) = (within.to_owned(), database.to_owned());
+    context.trace.summarize(format!("Names are now looked up in {key}."));
+    Ok(())
+}
 
-    fn create_database(
-        &mut self,
-        name: &Name,
-        if_not_exists: bool,
-        location: Option<&str>,
-        comment: Option<String>,
-    ) -> Result<()> {
-        self.meet_catalog(&name.parts);
-        name.parts.iter().try_for_each(|part| catalog::check_name(part)).map_err(|error| error.at(name.span))?;
-        let key = self.lab.catalog.database_key(&name.parts)?;
-        let (within, database) = key.split_once('.').unwrap_or((SPARK_CATALOG, &key));
-        if database == LAB_DATABASE {
-            return Err(Error::new("LAB_RESERVED_NAME", "The database `lab` holds the lab's own views.")
-                .help("Choose another name.")
-                .at(name.span));
-        }
-        if self.lab.catalog.databases.contains_key(&key) {
-            return if if_not_exists {
-                Ok(())
-            } else {
-                Err(Error::new("SCHEMA_ALREADY_EXISTS", format!("The database {database} already exists."))
-                    .at(name.span))
-            };
-        }
-        let location = location.map_or_else(|| Catalog::default_location(within, database), Location::new);
-        self.summarize(format!("Its managed tables will be under {}.", location.path));
-        self.lab.catalog.databases.insert(key, Database { location, comment });
-        Ok(())
+pub fn create_database(
+    context: &mut Context,
+    name: &Name,
+    if_not_exists: bool,
+    location: Option<&str>,
+    comment: Option<String>,
+) -> Result<()> {
+    meet_catalog(context, &name.parts);
+    name.parts.iter().try_for_each(|part| catalog::check_name(part)).map_err(|error| error.at(name.span))?;
+    let key = context.catalog.database_key(&name.parts)?;
+    let (within, database) = key.split_once('.').unwrap_or((SPARK_CATALOG, &key));
+    if database == LAB_DATABASE {
+        return Err(Error::new("LAB_RESERVED_NAME", "The database `lab` holds the lab's own views.")
+            .help("Choose another name.")
+            .at(name.span));
     }
-
-    fn drop_database(&mut self, key: &str, cascade: bool) -> Result<()> {
-        let inside: Vec<String> = self.lab.catalog.entries_in(key).map(|(key, _)| key.clone()).collect();
-        if !inside.is_empty() && !cascade {
-            let message = format!("The database {} still holds {}.", catalog::last_part(key), words::list(&inside, 5));
-            return Err(Error::new("SCHEMA_NOT_EMPTY", message).help("Add CASCADE to drop them too."));
-        }
-        inside.iter().for_each(|key| self.forget(key));
-        self.trace.get().summary = None;
-        self.lab.catalog.databases.remove(key);
-        Ok(())
-    }
-
-    fn create_view(
-        &mut self,
-        name: &Name,
-        columns: &[String],
-        query: &Query,
-        temporary: bool,
-        existing: IfExists,
-    ) -> Result<()> {
-        let key = match &name.parts[..] {
-            [only] if temporary => only.to_lowercase(),
-            _ if temporary => {
-                return Err(Error::new(
-                    "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
-                    "A temporary view belongs to no database.",
-                )
-                .at(name.span));
-            }
-            _ => self.name_for_new(name)?.0,
-        };
-        let width = self.reader().session().schema_of(query)?.fields().len();
-        if !columns.is_empty() && columns.len() != width {
-            let message =
-                format!("The view names {}, and its query gives {width}.", words::count(columns.len(), "column"));
-            return Err(Error::new("CREATE_VIEW_COLUMN_ARITY_MISMATCH", message));
-        }
-        let catalog = &mut self.lab.catalog;
-        let view = View { query: query.text.clone(), columns: columns.to_vec(), home: catalog.current() };
-        let taken =
-            if temporary { catalog.temporary_views.contains_key(&key) } else { catalog.entries.contains_key(&key) };
-        let is_table = !temporary && matches!(catalog.entries.get(&key), Some(Entry::Table(_) | Entry::Iceberg { .. }));
-        match existing {
-            IfExists::Skip if taken => return Ok(()),
-            _ if is_table || (taken && existing == IfExists::Fail) => {
-                let class =
-                    if temporary { "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS" } else { "TABLE_OR_VIEW_ALREADY_EXISTS" };
-                return Err(Error::new(class, format!("{} already exists.", name.parts.join("."))).at(name.span));
-            }
-            _ if temporary => drop(catalog.temporary_views.insert(key, view)),
-            _ => drop(catalog.entries.insert(key, Entry::View(view))),
-        }
-        // A view that now reads itself, directly or through others, fails here.
-        match self.reader().session().schema_of(query) {
-            Err(_) => {
-                Err(Error::new("RECURSIVE_VIEW", format!("{} would read from itself.", name.parts.join(".")))
-                    .at(name.span))
-            }
-            Ok(_) => Ok(()),
-        }
-    }
-
-    fn drop_entry(&mut self, name: &Name, if_exists: bool, wants_view: bool) -> Result<()> {
-        let typed = name.parts.join(".");
-        let wrong_kind = |is: &str| {
-            Error::new("WRONG_COMMAND_FOR_OBJECT_TYPE", format!("{typed} is a {}.", is.to_lowercase()))
-                .help(format!("Use DROP {is}."))
-                .at(name.span)
-        };
-        match self.reader().find(name) {
-            Err(_) if if_exists => {}
-            Err(missing) => return Err(missing),
-            Ok(Found::Files { location, .. }) => self.trace.note(format!("A table named by its path is in no catalog, so there is nothing to drop. %fs rm -r {} deletes its files.", location.path)),
-            Ok(Found::LabView(_)) => return Err(Error::new("LAB_RESERVED_NAME", "The lab's own views cannot be dropped.").at(name.span)),
-            Ok(Found::View(_)) if self.lab.catalog.temporary_views.remove(&typed.to_lowercase()).is_some() => {}
-            Ok(Found::View(_)) if !wants_view => return Err(wrong_kind("VIEW")),
-            Ok(Found::Table { .. } | Found::Iceberg { .. }) if wants_view => return Err(wrong_kind("TABLE")),
-            Ok(_) => self.forget(&self.lab.catalog.key(name)?),
-        }
-        Ok(())
-    }
-
-    /// Takes a name out of the catalog, and a managed table out of storage.
-    fn forget(&mut self, key: &str) {
-        let Some(Entry::Table(entry)) = self.lab.catalog.entries.remove(key) else { return };
-        self.trace.get().table = Some(entry.location.path.clone());
-        if entry.managed {
-            let before = self.lab.env.store.clone();
-            self.lab
-                .env
-                .store
-                .delete_folder(&entry.location.path, &Arc::new(Cause::new("DROP TABLE", self.lab.env.now)));
-            self.lab.reopen_tables_changed_since(&before);
-            self.summarize("The table was managed, so its folder and history went with its name.");
+    if context.catalog.databases.contains_key(&key) {
+        return if if_not_exists {
+            Ok(())
         } else {
-            self.summarize(format!(
-                "The table was external, so only its name went: it is still at {}.",
-                entry.location.path
-            ));
-        }
+            Err(Error::new("SCHEMA_ALREADY_EXISTS", format!("The database {database} already exists.")).at(name.span))
+        };
     }
+    let location = location.map_or_else(|| Catalog::default_location(within, database), Location::new);
+    context.trace.summarize(format!("Its managed tables will be under {}.", location.path));
+    context.catalog.databases.insert(key, Database { location, comment });
+    Ok(())
+}
+
+pub fn drop_database(context: &mut Context, name: &Name, if_exists: bool, cascade: bool) -> Result<()> {
+    match context.catalog.database(&name.parts) {
+        Ok((key, _)) if catalog::last_part(&key) == DEFAULT_DATABASE => {
+            Err(Error::new("UNSUPPORTED_FEATURE.DROP_DATABASE", "The default database cannot be dropped."))
+        }
+        Ok((key, _)) => remove_database(context, &key, cascade),
+        Err(_) if if_exists => Ok(()),
+        Err(missing) => Err(missing.at(name.span)),
+    }
+}
+
+fn remove_database(context: &mut Context, key: &str, cascade: bool) -> Result<()> {
+    let inside: Vec<String> = context.catalog.entries_in(key).map(|(key, _)| key.clone()).collect();
+    if !inside.is_empty() && !cascade {
+        let message = format!("The database {} still holds {}.", catalog::last_part(key), words::list(&inside, 5));
+        return Err(Error::new("SCHEMA_NOT_EMPTY", message).help("Add CASCADE to drop them too."));
+    }
+    inside.iter().try_for_each(|key| forget(context, key))?;
+    context.trace.get().summary = None;
+    context.catalog.databases.remove(key);
+    Ok(())
+}
+
+pub fn create_view(
+    resolver: &Resolver,
+    context: &mut Context,
+    name: &Name,
+    columns: &[String],
+    query: &Query,
+    temporary: bool,
+    existing: IfExists,
+) -> Result<()> {
+    let key = match &name.parts[..] {
+        [only] if temporary => only.to_lowercase(),
+        _ if temporary => {
+            return Err(Error::new("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A temporary view belongs to no database.")
+                .at(name.span));
+        }
+        _ => name_for_new(context, name)?.0,
+    };
+    let width = resolver.with_catalog(context.catalog).session().schema_of(query)?.fields().len();
+    if !columns.is_empty() && columns.len() != width {
+        let message = format!("The view names {}, and its query gives {width}.", words::count(columns.len(), "column"));
+        return Err(Error::new("CREATE_VIEW_COLUMN_ARITY_MISMATCH", message));
+    }
+    let catalog = &mut *context.catalog;
+    let view = View { query: query.text.clone(), columns: columns.to_vec(), home: catalog.current() };
+    let taken = if temporary { catalog.temporary_views.contains_key(&key) } else { catalog.entries.contains_key(&key) };
+    let is_table = !temporary && matches!(catalog.entries.get(&key), Some(Entry::Table(_) | Entry::Iceberg { .. }));
+    match existing {
+        IfExists::Skip if taken => return Ok(()),
+        _ if is_table || (taken && existing == IfExists::Fail) => {
+            let class = if temporary { "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS" } else { "TABLE_OR_VIEW_ALREADY_EXISTS" };
+            return Err(Error::new(class, format!("{} already exists.", name.parts.join("."))).at(name.span));
+        }
+        _ if temporary => drop(catalog.temporary_views.insert(key, view)),
+        _ => drop(catalog.entries.insert(key, Entry::View(view))),
+    }
+    // A view that now reads itself, directly or through others, fails here.
+    match resolver.with_catalog(context.catalog).session().schema_of(query) {
+        Err(_) => {
+            Err(Error::new("RECURSIVE_VIEW", format!("{} would read from itself.", name.parts.join("."))).at(name.span))
+        }
+        Ok(_) => Ok(()),
+    }
+}
+
+pub fn drop_entry(
+    resolver: &Resolver,
+    context: &mut Context,
+    name: &Name,
+    if_exists: bool,
+    wants_view: bool,
+) -> Result<()> {
+    let typed = name.parts.join(".");
+    let wrong_kind = |is: &str| {
+        Error::new("WRONG_COMMAND_FOR_OBJECT_TYPE", format!("{typed} is a {}.", is.to_lowercase()))
+            .help(format!("Use DROP {is}."))
+            .at(name.span)
+    };
+    match resolver.find(name) {
+        Err(_) if if_exists => {}
+        Err(missing) => return Err(missing),
+        Ok(Found::Files { location, .. }) => context.trace.note(format!(
+            "A table named by its path is in no catalog, so there is nothing to drop. %fs rm -r {} deletes its files.",
+            location.path
+        )),
+        Ok(Found::LabView(_)) => {
+            return Err(Error::new("LAB_RESERVED_NAME", "The lab's own views cannot be dropped.").at(name.span));
+        }
+        Ok(Found::View(_)) if context.catalog.temporary_views.remove(&typed.to_lowercase()).is_some() => {}
+        Ok(Found::View(_)) if !wants_view => return Err(wrong_kind("VIEW")),
+        Ok(Found::Table { .. } | Found::Iceberg { .. }) if wants_view => return Err(wrong_kind("TABLE")),
+        Ok(_) => forget(context, &resolver.lab.catalog.key(name)?)?,
+    }
+    Ok(())
+}
+
+/// Takes a name out of the catalog, and a managed table out of storage.
+fn forget(context: &mut Context, key: &str) -> Result<()> {
+    let Some(Entry::Table(entry)) = context.catalog.entries.remove(key) else { return Ok(()) };
+    context.trace.set_table(TableId::Delta(entry.location.path.clone()));
+    if entry.managed {
+        context.delete_folder(&entry.location.path, "DROP TABLE")?;
+        context.trace.summarize("The table was managed, so its folder and history went with its name.");
+    } else {
+        context.trace.summarize(format!(
+            "The table was external, so only its name went: it is still at {}.",
+            entry.location.path
+        ));
+    }
+    Ok(())
 }

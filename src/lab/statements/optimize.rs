@@ -8,7 +8,7 @@ use arrow::{
 };
 use serde_json::{Value, json};
 
-use super::{Prepared, scope};
+use super::prepared::Prepared;
 use crate::{
     Result,
     delta::{
@@ -17,55 +17,60 @@ use crate::{
         operations::optimize::{self, Method, Plan},
         transaction::{Transaction, total_size},
     },
-    lab::{rows, work::Work},
+    env::Env,
+    lab::{
+        binding::scope,
+        query::{Resolver, lookup::Command},
+        rows,
+    },
     sql::statement::{Expr, Name},
     time::Millis,
 };
 
-impl Work {
-    pub(super) fn optimize(
-        &mut self,
-        name: &Name,
-        condition: Option<&Expr>,
-        zorder_by: &[Vec<String>],
-        full: bool,
-    ) -> Result<Prepared> {
-        self.rewrite_files(name, "OPTIMIZE", condition, |snapshot| {
-            Method::choose(snapshot, zorder_by, full, condition.is_some())
-        })
-    }
+pub fn optimize(
+    resolver: &Resolver,
+    env: &mut Env,
+    name: &Name,
+    condition: Option<&Expr>,
+    zorder_by: &[Vec<String>],
+    full: bool,
+) -> Result<Prepared> {
+    let command = Command { is_housekeeping: true, .."OPTIMIZE".into() };
+    rewrite_files(resolver, env, name, command, condition, |snapshot| {
+        Method::choose(snapshot, zorder_by, full, condition.is_some())
+    })
+}
 
-    pub(super) fn reorg(&mut self, name: &Name, condition: Option<&Expr>) -> Result<Prepared> {
-        self.rewrite_files(name, "REORG", condition, |_| Ok(Method::Purge))
-    }
+pub fn reorg(resolver: &Resolver, env: &mut Env, name: &Name, condition: Option<&Expr>) -> Result<Prepared> {
+    rewrite_files(resolver, env, name, "REORG".into(), condition, |_| Ok(Method::Purge))
+}
 
-    fn rewrite_files(
-        &mut self,
-        name: &Name,
-        command: &str,
-        condition: Option<&Expr>,
-        method: impl Fn(&Snapshot) -> Result<Method>,
-    ) -> Result<Prepared> {
-        let reader = self.reader();
-        let mut transaction = Transaction::start(&reader.delta_table(name, command)?.table)?;
-        let snapshot = transaction.snapshot()?;
-        let method = method(&snapshot)?;
-        let inputs = [scope::input(name, None, &snapshot.schema)];
-        let condition =
-            condition.map(|expr| scope::condition(&reader.session(), expr, &inputs, command)).transpose()?;
-        let plan = optimize::plan(&self.lab.env, &snapshot, method, condition.as_ref())?;
-        if plan.bins.is_empty() {
-            self.summarize(match plan.method {
-                Method::Purge => "No file holds a deleted row or a dropped column, so Delta made no commit.",
-                Method::Cluster { .. } => "The files are clustered already, so Delta made no commit.",
-                _ => "There were no two small files to put together, so Delta made no commit.",
-            });
-        }
-        let proposal = optimize::apply(&mut self.lab.env, &mut transaction, &plan)?;
-        let added: Vec<Arc<Add>> = proposal.adds().cloned().collect();
-        let rows = metrics(&snapshot, &plan, &added, self.lab.env.now)?;
-        Ok(self.prepared(&transaction, proposal, None, Some(rows)))
+fn rewrite_files(
+    resolver: &Resolver,
+    env: &mut Env,
+    name: &Name,
+    command: Command,
+    condition: Option<&Expr>,
+    method: impl Fn(&Snapshot) -> Result<Method>,
+) -> Result<Prepared> {
+    let mut transaction = Transaction::start(&resolver.delta_table(name, command)?.table)?;
+    let snapshot = transaction.snapshot()?;
+    let method = method(&snapshot)?;
+    let inputs = [scope::input(name, None, &snapshot.schema)];
+    let condition =
+        condition.map(|expr| scope::condition(&resolver.session(), expr, &inputs, command.name)).transpose()?;
+    let plan = optimize::plan(env, &snapshot, method, condition.as_ref())?;
+    if plan.bins.is_empty() {
+        resolver.trace.summarize(match plan.method {
+            Method::Purge => "No file holds a deleted row or a dropped column, so Delta made no commit.",
+            Method::Cluster { .. } => "The files are clustered already, so Delta made no commit.",
+            _ => "There were no two small files to put together, so Delta made no commit.",
+        });
     }
+    let proposal = optimize::apply(env, &mut transaction, &plan)?;
+    let added: Vec<Arc<Add>> = proposal.adds().cloned().collect();
+    let rows = metrics(&snapshot, &plan, &added, env.now)?;
+    Ok(Prepared::new(resolver, &transaction, proposal, None, Some(rows)))
 }
 
 fn record(columns: &[(&str, DataType)]) -> DataType {

@@ -4,127 +4,125 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 
-use super::{
-    create::Site,
-    definition::{check_distinct, describe_new, field},
-    insert::plain_rows,
-    row_plan,
-};
 use crate::{
     Error, Result,
     columnar::schema::Schema,
-    delta::{data::writer::Writer, metadata::Metadata, operations::convert, transaction::Transaction},
+    delta::{
+        data::writer::Writer,
+        metadata::Metadata,
+        operations::{convert, create::NewTable},
+        transaction::Transaction,
+    },
+    env::Env,
     lab::{
-        catalog::{Entry, Found, ParquetLayout, TableEntry},
+        binding::{
+            definition::{check_distinct, field},
+            insert::plain_rows,
+            row_plan,
+        },
+        query::Resolver,
         sources::plain_files,
-        work::Work,
+        state::{
+            Context,
+            catalog::{Entry, Found, ParquetLayout, Site, TableEntry},
+            table_id::TableId,
+        },
     },
     sql::statement::{ColumnDefinition, CreateTable, IfExists, Insert, Name},
-    storage::Cause,
 };
 
-impl Work {
-    pub(super) fn create_parquet(&mut self, statement: &CreateTable, site: &Site) -> Result<ParquetLayout> {
-        if site.taken
-            || site.key.is_none()
-            || statement.existing == IfExists::Replace
-            || !statement.cluster_by.is_empty()
-        {
-            return Err(Error::new(
-                "UNSUPPORTED_FEATURE.TABLE_OPERATION",
-                "A plain Parquet table needs a name, and cannot be replaced or clustered.",
-            ));
-        }
-        let (new, rows) = describe_new(&self.reader(), statement, site)?;
-        let (store, root) = (&self.lab.env.store, &site.location.path);
-        if (site.managed || rows.is_some()) && store.is_folder(root) {
-            return Err(Error::new("LOCATION_ALREADY_EXISTS", format!("{root} already has files in it.")));
-        }
-        if new.schema.fields.is_empty() {
-            return plain_files::infer_layout(store, root, &convert::plain_files(store, root));
-        }
-        check_distinct(new.schema.names())?;
-        check_distinct(new.partition_columns.iter().map(String::as_str))?;
-        // Spark moves the partition columns of a plain table to the end.
-        let position =
-            |name: &String| new.schema.position(name).ok_or_else(|| row_plan::unknown_column(&new.schema, name));
-        let partitions = new.partition_columns.iter().map(position).collect::<Result<Vec<_>>>()?;
-        let order: Vec<usize> = new
-            .schema
-            .all_positions()
-            .into_iter()
-            .filter(|at| !partitions.contains(at))
-            .chain(partitions.clone())
-            .collect();
-        let layout = ParquetLayout {
-            schema: Schema { fields: order.iter().map(|&at| new.schema.fields[at].clone()).collect() },
-            partition_columns: partitions.iter().map(|&at| new.schema.fields[at].name.clone()).collect(),
-        };
-        rows.map_or(Ok(()), |rows| self.write_parquet(root, &layout, &rows.project(&order)?)).map(|()| layout)
+pub fn create(
+    context: &mut Context,
+    statement: &CreateTable,
+    site: &Site,
+    describe: impl FnOnce() -> Result<(NewTable, Option<RecordBatch>)>,
+) -> Result<ParquetLayout> {
+    if site.taken || site.key.is_none() || statement.existing == IfExists::Replace || !statement.cluster_by.is_empty() {
+        return Err(Error::new(
+            "UNSUPPORTED_FEATURE.TABLE_OPERATION",
+            "A plain Parquet table needs a name, and cannot be replaced or clustered.",
+        ));
     }
-
-    pub(super) fn insert_into_parquet(&mut self, insert: &Insert) -> Result<()> {
-        let reader = self.reader();
-        let Found::Table { entry: TableEntry { location, parquet: Some(layout), .. }, .. } =
-            reader.find(&insert.table)?
-        else {
-            return Err(Error::internal("a Delta table was taken for plain Parquet"));
-        };
-        if insert.replace_where.is_some()
-            || (insert.overwrite && (!insert.partition.is_empty() || self.lab.env.options.dynamic_partition_overwrite))
-        {
-            return Err(Error::unsupported("overwriting part of a plain Parquet table"));
-        }
-        let rows = plain_rows(&reader.session(), insert, &Arc::new(layout.schema.clone()), &layout.partition_columns)?;
-        if insert.overwrite {
-            let cause = Arc::new(Cause::new("INSERT OVERWRITE", self.lab.env.now));
-            self.lab.env.store.delete_folder(&location.path, &cause);
-            self.lab.reopen_tables_changed_since(reader.lab.store());
-            self.trace.note("A plain Parquet table has no log, so an overwrite deletes the old files at once.");
-        }
-        self.write_parquet(&location.path, &layout, &rows)
+    let (new, rows) = describe()?;
+    let (store, root) = (&context.env.store, &site.location.path);
+    if (site.managed || rows.is_some()) && store.is_folder(root) {
+        return Err(Error::new("LOCATION_ALREADY_EXISTS", format!("{root} already has files in it.")));
     }
-
-    pub fn write_parquet(&mut self, root: &str, layout: &ParquetLayout, rows: &RecordBatch) -> Result<()> {
-        let metadata = Metadata { partition_columns: layout.partition_columns.clone(), ..Metadata::default() };
-        Writer { root, metadata: &metadata, schema: &layout.schema, marks_tight_bounds: false }
-            .write(&mut self.lab.env, rows)
-            .map(drop)
+    if new.schema.fields.is_empty() {
+        return plain_files::infer_layout(store, root, &convert::plain_files(store, root));
     }
+    check_distinct(new.schema.names())?;
+    check_distinct(new.partition_columns.iter().map(String::as_str))?;
+    // Spark moves the partition columns of a plain table to the end.
+    let position = |name: &String| new.schema.position(name).ok_or_else(|| row_plan::unknown_column(&new.schema, name));
+    let partitions = new.partition_columns.iter().map(position).collect::<Result<Vec<_>>>()?;
+    let order: Vec<usize> = new
+        .schema
+        .all_positions()
+        .into_iter()
+        .filter(|at| !partitions.contains(at))
+        .chain(partitions.clone())
+        .collect();
+    let layout = ParquetLayout {
+        schema: Schema { fields: order.iter().map(|&at| new.schema.fields[at].clone()).collect() },
+        partition_columns: partitions.iter().map(|&at| new.schema.fields[at].name.clone()).collect(),
+    };
+    rows.map_or(Ok(()), |rows| write(context.env, root, &layout, &rows.project(&order)?)).map(|()| layout)
+}
 
-    pub(super) fn convert(
-        &mut self,
-        name: &Name,
-        partitioned_by: &[ColumnDefinition],
-        collect_stats: bool,
-    ) -> Result<()> {
-        let mut partitions = partitioned_by.iter().map(field).collect::<Result<Vec<_>>>()?;
-        let location = match self.reader().find(name)? {
-            Found::Files { format, location } if format == "parquet" || format == "delta" => location,
-            Found::Table { key, entry } => {
-                if let Some(layout) = entry.parquet.as_ref().filter(|_| partitions.is_empty()) {
-                    partitions =
-                        layout.partition_columns.iter().filter_map(|name| layout.schema.field(name).cloned()).collect();
-                }
-                self.lab.catalog.entries.insert(key, Entry::Table(TableEntry { parquet: None, ..entry.clone() }));
-                entry.location
+pub fn insert(resolver: &Resolver, context: &mut Context, insert: &Insert) -> Result<()> {
+    let Found::Table { entry: TableEntry { location, parquet: Some(layout), .. }, .. } =
+        resolver.find(&insert.table)?
+    else {
+        return Err(Error::internal("a Delta table was taken for plain Parquet"));
+    };
+    if insert.replace_where.is_some()
+        || (insert.overwrite && (!insert.partition.is_empty() || context.env.options.dynamic_partition_overwrite))
+    {
+        return Err(Error::unsupported("overwriting part of a plain Parquet table"));
+    }
+    let rows = plain_rows(&resolver.session(), insert, &Arc::new(layout.schema.clone()), &layout.partition_columns)?;
+    if insert.overwrite {
+        context.delete_folder(&location.path, "INSERT OVERWRITE")?;
+        context.trace.note("A plain Parquet table has no log, so an overwrite deletes the old files at once.");
+    }
+    write(context.env, &location.path, &layout, &rows)
+}
+
+pub fn write(env: &mut Env, root: &str, layout: &ParquetLayout, rows: &RecordBatch) -> Result<()> {
+    let metadata = Metadata { partition_columns: layout.partition_columns.clone(), ..Metadata::default() };
+    Writer { root, metadata: &metadata, schema: &layout.schema, marks_tight_bounds: false }.write(env, rows).map(drop)
+}
+
+pub fn convert(
+    resolver: &Resolver,
+    context: &mut Context,
+    name: &Name,
+    partitioned_by: &[ColumnDefinition],
+    collect_stats: bool,
+) -> Result<()> {
+    let mut partitions = partitioned_by.iter().map(field).collect::<Result<Vec<_>>>()?;
+    let location = match resolver.find(name)? {
+        Found::Files { format, location } if format == "parquet" || format == "delta" => location,
+        Found::Table { key, entry } => {
+            if let Some(layout) = entry.parquet.as_ref().filter(|_| partitions.is_empty()) {
+                partitions =
+                    layout.partition_columns.iter().filter_map(|name| layout.schema.field(name).cloned()).collect();
             }
-            _ => {
-                return Err(Error::new(
-                    "DELTA_CONVERT_NON_PARQUET_TABLE",
-                    "Only Parquet files can be converted to Delta.",
-                )
+            context.catalog.entries.insert(key, Entry::Table(TableEntry { parquet: None, ..entry.clone() }));
+            entry.location
+        }
+        _ => {
+            return Err(Error::new("DELTA_CONVERT_NON_PARQUET_TABLE", "Only Parquet files can be converted to Delta.")
                 .at(name.span));
-            }
-        };
-        self.trace.get().table = Some(location.path.clone());
-        let table = self.lab.table(&location.path);
-        if table.exists() {
-            self.summarize("It is a Delta table already.");
-            return Ok(());
         }
-        let proposal =
-            convert::convert(&mut self.lab.env, &mut Transaction::start(&table)?, partitions, collect_stats)?;
-        self.commit_to(table, proposal)
+    };
+    context.trace.set_table(TableId::Delta(location.path.clone()));
+    let table = context.table(&location.path);
+    if table.exists() {
+        context.trace.summarize("It is a Delta table already.");
+        return Ok(());
     }
+    let proposal = convert::convert(context.env, &mut Transaction::start(&table)?, partitions, collect_stats)?;
+    context.commit(&table.root, proposal)
 }

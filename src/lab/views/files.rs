@@ -14,7 +14,7 @@ use crate::{
         },
         operations::vacuum::{self, Claims},
     },
-    lab::Lab,
+    lab::{reasons::FileReason, state::State},
     storage::{path, reading},
     time::Millis,
     view::{FileKind, FileState, FileView},
@@ -41,17 +41,17 @@ impl Facts {
 }
 
 pub struct Folder<'a> {
-    lab: &'a Lab,
+    lab: &'a State,
     table: &'a Table,
     snapshot: Option<&'a Snapshot>,
     /// Only working out facts needs them, and not showing facts.
     claims: OnceCell<Option<Claims>>,
     /// The waiting writer of each file that has one.
-    pending: OnceCell<BTreeMap<&'a str, &'a str>>,
+    pending: OnceCell<BTreeMap<String, &'a String>>,
 }
 
 impl<'a> Folder<'a> {
-    pub fn new(lab: &'a Lab, table: &'a Table) -> Self {
+    pub fn new(lab: &'a State, table: &'a Table) -> Self {
         Self { lab, table, snapshot: table.latest().ok(), claims: OnceCell::new(), pending: OnceCell::new() }
     }
 
@@ -120,11 +120,7 @@ impl<'a> Folder<'a> {
     }
 
     fn writer_of(&self, path: &str) -> Option<&'a str> {
-        let pending = self.pending.get_or_init(|| {
-            let writers = self.lab.writers.iter();
-            writers.flat_map(|(name, writer)| writer.files.iter().map(|path| (path.as_str(), name.as_str()))).collect()
-        });
-        pending.get(path).copied()
+        self.pending.get_or_init(|| self.lab.waiting.pending_files()).get(path).map(|name| name.as_str())
     }
 
     pub fn versions_using(&self, facts: &Facts) -> Vec<RangeInclusive<u64>> {
@@ -136,11 +132,30 @@ impl<'a> Folder<'a> {
             .collect()
     }
 
+    fn vacuum_from(&self, facts: &Facts) -> Option<Millis> {
+        Some(facts.idle_since?.saturating_add(self.snapshot?.metadata.file_retention()))
+    }
+
+    pub fn reason(&self, facts: &Facts) -> FileReason {
+        match facts.state {
+            FileState::Live if path::relative(&facts.path, &self.table.root).is_none() => FileReason::Borrowed,
+            FileState::Live => FileReason::Live,
+            FileState::Missing => FileReason::Missing,
+            FileState::Deleted => FileReason::Deleted,
+            FileState::Hidden if facts.kind == FileKind::Log => FileReason::Log,
+            FileState::Hidden => FileReason::Hidden,
+            FileState::Pending => FileReason::Uncommitted,
+            FileState::Orphan => FileReason::Orphan,
+            FileState::Removed if facts.kind == FileKind::ChangeData => FileReason::ChangeData,
+            FileState::Removed if self.vacuum_from(facts).is_some_and(|at| at <= self.lab.env.now) => {
+                FileReason::Expired
+            }
+            FileState::Removed => FileReason::Protected,
+        }
+    }
+
     pub fn view(&self, facts: &Facts) -> FileView {
-        let vacuum_from = facts
-            .idle_since
-            .zip(self.snapshot)
-            .map(|(since, snapshot)| since.saturating_add(snapshot.metadata.file_retention()));
+        let vacuum_from = self.vacuum_from(facts);
         let (verdict, why) = self.explain(facts, vacuum_from);
         FileView {
             path: facts.path.to_string(),
@@ -180,32 +195,32 @@ impl<'a> Folder<'a> {
             None => "It is not in storage.".to_owned(),
         };
         let written = words::moment(facts.modified);
-        match facts.state {
-            FileState::Live if path::relative(&facts.path, &self.table.root).is_none() => (
+        match self.reason(facts) {
+            FileReason::Borrowed => (
                 "Live, and borrowed.",
                 vec!["It is in another table's folder. That table does not know of this one, so its VACUUM may delete the file.".to_owned(), users("uses", "use")],
             ),
-            FileState::Live => ("Live.", vec!["The current version needs it, so VACUUM keeps it however old it is.".to_owned(), users("uses", "use")]),
-            FileState::Missing => ("Missing.", vec![deleted(), "The current version still needs it, so reading the table fails.".to_owned()]),
-            FileState::Deleted => ("Deleted.", vec![deleted(), users("needed", "needed")]),
-            FileState::Hidden if facts.kind == FileKind::Log => ("Part of the log.", vec![describe_log_file(&facts.path), "VACUUM never touches the log.".to_owned()]),
-            FileState::Hidden => ("Hidden.", vec!["VACUUM passes over any file or folder whose name starts with _ or a dot.".to_owned()]),
-            FileState::Pending => (
+            FileReason::Live => ("Live.", vec!["The current version needs it, so VACUUM keeps it however old it is.".to_owned(), users("uses", "use")]),
+            FileReason::Missing => ("Missing.", vec![deleted(), "The current version still needs it, so reading the table fails.".to_owned()]),
+            FileReason::Deleted => ("Deleted.", vec![deleted(), users("needed", "needed")]),
+            FileReason::Log => ("Part of the log.", vec![describe_log_file(&facts.path), "VACUUM never touches the log.".to_owned()]),
+            FileReason::Hidden => ("Hidden.", vec!["VACUUM passes over any file or folder whose name starts with _ or a dot.".to_owned()]),
+            FileReason::Uncommitted => (
                 "Not committed yet.",
                 vec![
                     format!("The writer {} stored it on {written}.", self.writer_of(&facts.path).unwrap_or_default()),
                     format!("Until it commits, only the retention protects the file: {when}, and RETAIN 0 HOURS would now."),
                 ],
             ),
-            FileState::Orphan => ("Orphan.", vec![format!("Nothing in the log names it. Retention counts from when it was written, on {written}, so {when}. VACUUM LITE never finds it.")]),
-            FileState::Removed if facts.kind == FileKind::ChangeData => (
+            FileReason::Orphan => ("Orphan.", vec![format!("Nothing in the log names it. Retention counts from when it was written, on {written}, so {when}. VACUUM LITE never finds it.")]),
+            FileReason::ChangeData => (
                 "Change data.",
                 vec![format!(
                     "It holds the rows that version {} changed. Retention counts from when it was written, so {when}, whether or not anything has read the feed.",
                     facts.record.as_ref().map_or(0, |record| record.first_named)
                 )],
             ),
-            FileState::Removed => (
+            FileReason::Protected | FileReason::Expired | FileReason::Old => (
                 if due { "Removed, and due for VACUUM." } else { "Removed, but protected." },
                 vec![self.removal(facts), format!("Retention counts from then, so {when}."), users("uses", "use")],
             ),

@@ -3,16 +3,15 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{
-    Standing,
     files::{Facts, Folder},
-    versions::Verdicts,
+    versions::{Readability, Verdicts},
 };
-use crate::{delta::Table, lab::Lab};
+use crate::{delta::Table, lab::state::State};
 
 #[derive(Debug)]
 pub struct Index {
     /// The lab that it is true of.
-    basis: Lab,
+    basis: State,
     root: Arc<str>,
     /// By path, with the log last.
     pub files: Vec<Facts>,
@@ -26,24 +25,23 @@ pub struct Index {
 pub struct IndexCache(Arc<Mutex<Option<Arc<Index>>>>);
 
 impl Index {
-    fn new(lab: &Lab, table: &Table) -> Self {
+    fn new(lab: &State, table: &Table) -> Self {
         let files = Folder::new(lab, table).all();
         let mut by_age: Vec<usize> = (0..files.len()).collect();
         by_age.sort_by_cached_key(|&at| {
             (files[at].record.as_ref().map_or(u64::MAX, |record| record.first_named), files[at].modified)
         });
-        // A basis that held the cache would keep itself alive.
-        let basis = Lab { index: IndexCache::default(), ..lab.clone() };
-        Self { basis, root: table.root.clone(), files, by_age, verdicts: Standing::new(lab, table).verdicts }
+        let basis = lab.clone();
+        Self { basis, root: table.root.clone(), files, by_age, verdicts: Readability::new(lab, table).verdicts }
     }
 
     /// Persistent maps that share their nodes compare at once.
-    fn is_of(&self, lab: &Lab, table: &Table) -> bool {
+    fn is_of(&self, lab: &State, table: &Table) -> bool {
         let (then, now) = (&self.basis.env, &lab.env);
         self.root == table.root
             && (then.now, then.rules, &then.options) == (now.now, now.rules, &now.options)
             && then.store == now.store
-            && self.basis.writers == lab.writers
+            && self.basis.waiting == lab.waiting
             && Arc::ptr_eq(&self.basis.just_deleted, &lab.just_deleted)
     }
 
@@ -51,15 +49,15 @@ impl Index {
         self.by_age.iter().map(|at| &self.files[*at])
     }
 
-    pub fn standing<'a>(&self, lab: &'a Lab, table: &'a Table) -> Standing<'a> {
-        Standing::knowing(lab, table, self.verdicts.clone())
+    pub fn readability<'a>(&self, lab: &'a State, table: &'a Table) -> Readability<'a> {
+        Readability::knowing(lab, table, self.verdicts.clone())
     }
 }
 
-impl Lab {
-    pub(super) fn index_of(&self, table: &Table) -> Arc<Index> {
-        let mut cached = self.index.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let current = cached.take().filter(|index| index.is_of(self, table));
-        cached.insert(current.unwrap_or_else(|| Arc::new(Index::new(self, table)))).clone()
+impl IndexCache {
+    pub(super) fn of(&self, lab: &State, table: &Table) -> Arc<Index> {
+        let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let current = cached.take().filter(|index| index.is_of(lab, table));
+        cached.insert(current.unwrap_or_else(|| Arc::new(Index::new(lab, table)))).clone()
     }
 }

@@ -6,45 +6,52 @@ use arrow::{
 };
 use serde_json::{Value, json};
 
-use super::{Standing, files::Folder};
+use super::{files::Folder, versions::Readability};
 use crate::{
     Error, Result,
     columnar::types,
     delta::Table,
     lab::{
-        Lab,
+        iceberg, jobs,
+        reasons::FileReason,
+        redshift,
         rows::{self, instant},
+        state::State,
     },
     time::HOUR,
     view::{FileKind, FileView},
+    words,
 };
 
-pub fn lab_view(lab: &Lab, name: &str) -> Result<RecordBatch> {
-    match name {
-        "files" => files(lab),
-        "versions" => versions(lab),
-        "runs" => runs(lab),
-        "tables" => tables(lab),
-        "settings" => rows::texts(&["key", "value"], lab.settings.in_force().into_iter().map(|pair| json!(pair))),
-        "writers" => writers(lab),
-        "blocks" => lab.block_list(),
-        "jobs" => lab.job_rows(),
-        "job_runs" => lab.job_run_rows(),
-        "variables" => {
-            let variables = lab.variables.iter().flat_map(|variables| variables.iter());
-            rows::texts(&["name", "type", "value"], variables.map(|it| json!([it.name, it.type_name, it.value])))
-        }
-        "handed_over" if let Some(rows) = &lab.handed_over => Ok(rows.clone()),
-        _ => Err(Error::new("TABLE_OR_VIEW_NOT_FOUND", format!("There is no view lab.{name}."))
-            .help("The lab's views are files, versions, runs, tables, settings, writers, variables, blocks, jobs and job_runs.")),
-    }
+type View = fn(&State) -> Result<RecordBatch>;
+
+pub const VIEWS: &[(&str, View)] = &[
+    ("files", files),
+    ("versions", versions),
+    ("runs", runs),
+    ("tables", tables),
+    ("settings", |lab| rows::texts(&["key", "value"], lab.settings.in_force().into_iter().map(|pair| json!(pair)))),
+    ("writers", writers),
+    ("variables", variables),
+    ("blocks", redshift::views::block_list),
+    ("jobs", jobs::views::job_rows),
+    ("job_runs", jobs::views::job_run_rows),
+];
+
+pub fn read(lab: &State, name: &str) -> Result<RecordBatch> {
+    let Some((_, view)) = VIEWS.iter().find(|(known, _)| *known == name) else {
+        let names: Vec<&str> = VIEWS.iter().map(|(name, _)| *name).collect();
+        return Err(Error::new("TABLE_OR_VIEW_NOT_FOUND", format!("There is no view lab.{name}."))
+            .help(format!("The lab's views are {}.", words::list(&names, names.len()))));
+    };
+    view(lab)
 }
 
-fn for_each_table(lab: &Lab, rows: impl Fn(&str, &Table) -> Vec<Value>) -> Vec<Value> {
-    lab.tables.values().flat_map(|table| rows(&lab.catalog.name_of(&table.root), table)).collect()
+fn for_each_table(lab: &State, rows: impl Fn(&str, &Table) -> Vec<Value>) -> Vec<Value> {
+    lab.tables.all().flat_map(|table| rows(&lab.catalog.name_of(&table.root), table)).collect()
 }
 
-fn files(lab: &Lab) -> Result<RecordBatch> {
+fn files(lab: &State) -> Result<RecordBatch> {
     let columns = [
         ("table_name", Utf8),
         ("path", Utf8),
@@ -58,6 +65,7 @@ fn files(lab: &Lab) -> Result<RecordBatch> {
         ("vacuum_from", types::timestamp()),
         ("deleted_by", Utf8),
         ("why", Utf8),
+        ("reason", Utf8),
     ];
     let mut rows = for_each_table(lab, |name, table| {
         let folder = Folder::new(lab, table);
@@ -70,16 +78,26 @@ fn files(lab: &Lab) -> Result<RecordBatch> {
                     format!("{}-{}", run.start(), run.end())
                 }
             });
-            file_row(name, &folder.view(&facts), facts.is_stored(), Some(versions.collect::<Vec<_>>().join(", ")))
+            file_row(
+                name,
+                &folder.view(&facts),
+                folder.reason(&facts),
+                facts.is_stored(),
+                Some(versions.collect::<Vec<_>>().join(", ")),
+            )
         };
         folder.all().into_iter().map(row).collect()
     });
-    let iceberg = lab.iceberg_files();
-    rows.extend(iceberg.iter().map(|(name, file)| file_row(name, file, lab.store().contains(&file.path), None)));
+    let iceberg = iceberg::views::files(lab);
+    rows.extend(
+        iceberg
+            .iter()
+            .map(|(name, file, reason)| file_row(name, file, *reason, lab.env.store.contains(&file.path), None)),
+    );
     rows::build(&columns, rows)
 }
 
-fn file_row(table: &str, file: &FileView, is_stored: bool, versions: Option<String>) -> Value {
+fn file_row(table: &str, file: &FileView, reason: FileReason, is_stored: bool, versions: Option<String>) -> Value {
     json!([
         table,
         file.path,
@@ -93,6 +111,7 @@ fn file_row(table: &str, file: &FileView, is_stored: bool, versions: Option<Stri
         file.vacuum_from.map(instant),
         file.deleted_by,
         format!("{} {}", file.verdict, file.why),
+        reason,
     ])
 }
 
@@ -109,7 +128,7 @@ fn kind_name(kind: FileKind) -> &'static str {
     }
 }
 
-fn versions(lab: &Lab) -> Result<RecordBatch> {
+fn versions(lab: &State) -> Result<RecordBatch> {
     let columns = [
         ("table_name", Utf8),
         ("version", Int64),
@@ -121,11 +140,12 @@ fn versions(lab: &Lab) -> Result<RecordBatch> {
         ("in_log", Boolean),
         ("readable", Boolean),
         ("why", Utf8),
+        ("reason", Utf8),
     ];
     let rows = for_each_table(lab, |name, table| {
-        let standing = Standing::new(lab, table);
+        let readability = Readability::new(lab, table);
         let row = |version| {
-            let view = standing.view(version);
+            let view = readability.view(version);
             json!([
                 name,
                 version,
@@ -136,15 +156,16 @@ fn versions(lab: &Lab) -> Result<RecordBatch> {
                 view.has_checkpoint,
                 view.in_log,
                 view.readable,
-                view.why
+                view.why,
+                readability.verdict(version).1
             ])
         };
-        standing.all().map(row).collect()
+        readability.all().map(row).collect()
     });
     rows::build(&columns, rows)
 }
 
-fn runs(lab: &Lab) -> Result<RecordBatch> {
+fn runs(lab: &State) -> Result<RecordBatch> {
     let columns = [
         ("id", Int64),
         ("this_step", Boolean),
@@ -169,7 +190,7 @@ fn runs(lab: &Lab) -> Result<RecordBatch> {
             instant(run.timestamp),
             run.statement,
             run.kind,
-            run.table.as_ref().map(|root| lab.name_of(root)),
+            run.table.as_ref().map(|table| lab.name_of(table)),
             run.versions_read,
             run.error_class,
             run.rows,
@@ -184,7 +205,7 @@ fn runs(lab: &Lab) -> Result<RecordBatch> {
     rows::build(&columns, rows)
 }
 
-fn tables(lab: &Lab) -> Result<RecordBatch> {
+fn tables(lab: &State) -> Result<RecordBatch> {
     let columns = [
         ("table_name", Utf8),
         ("location", Utf8),
@@ -209,20 +230,18 @@ fn tables(lab: &Lab) -> Result<RecordBatch> {
     rows::build(&columns, rows)
 }
 
-fn writers(lab: &Lab) -> Result<RecordBatch> {
+fn writers(lab: &State) -> Result<RecordBatch> {
     let columns =
         [("name", Utf8), ("table_name", Utf8), ("statement", Utf8), ("read_version", Int64), ("files_written", Int64)];
-    let rows = lab.writers.iter().map(|(name, writer)| {
-        json!([
-            name,
-            lab.catalog.name_of(&writer.root),
-            writer.statement,
-            writer.proposal.read_version,
-            writer.files.len()
-        ])
+    let rows = lab.waiting.writers().map(|(name, writer)| {
+        let table = writer.table.as_ref().map(|table| lab.name_of(table));
+        let read_version = writer.delta_write().and_then(|write| write.proposal.read_version);
+        json!([name, table, writer.statement, read_version, writer.files_written().len()])
     });
-    let others = lab.systems.waiting.iter().map(|(name, it)| {
-        json!([name, it.root.as_ref().map(|root| lab.name_of(root)), it.statement, null, it.files_written().len()])
-    });
-    rows::build(&columns, rows.chain(others))
+    rows::build(&columns, rows)
+}
+
+fn variables(lab: &State) -> Result<RecordBatch> {
+    let variables = lab.variables.iter().flat_map(|variables| variables.iter());
+    rows::texts(&["name", "type", "value"], variables.map(|it| json!([it.name, it.type_name, it.value])))
 }

@@ -2,20 +2,15 @@
 
 mod actions;
 mod files;
-mod index;
-mod lab_views;
-mod panels;
+pub mod index;
+pub mod lab_views;
+pub mod overview;
+pub mod panels;
 mod retention;
-mod versions;
+pub mod versions;
 
 use std::ops::RangeInclusive;
 
-pub use self::{
-    index::IndexCache,
-    lab_views::lab_view,
-    panels::slice,
-    versions::{Standing, lost_between},
-};
 use crate::words;
 
 /// Numbers in order, as runs of neighbours.

@@ -11,26 +11,16 @@ use crate::{
         },
         time_travel,
     },
-    lab::Lab,
+    lab::{reasons::VersionReason, state::State},
     storage::{path, reading},
     time::Millis,
     view::{VersionSpan, VersionView},
     words,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
-    Readable,
-    /// Its commit file is gone.
-    OutOfLog,
-    /// A commit that it is rebuilt from is gone or damaged.
-    LogBroken,
-    PastRetention,
-    FilesMissing,
-}
-
-pub struct Standing<'a> {
-    lab: &'a Lab,
+/// Which of a table's versions can be read.
+pub struct Readability<'a> {
+    lab: &'a State,
     table: &'a Table,
     pub(super) verdicts: Arc<Verdicts>,
 }
@@ -38,19 +28,19 @@ pub struct Standing<'a> {
 #[derive(Debug)]
 pub(super) struct Verdicts {
     /// Each version's time and verdict.
-    versions: BTreeMap<u64, (Millis, Verdict)>,
+    versions: BTreeMap<u64, (Millis, VersionReason)>,
     /// Files that some versions need and storage lacks.
     lost: Vec<(Arc<str>, VersionSpan)>,
 }
 
 impl Verdicts {
-    fn new(lab: &Lab, table: &Table) -> Self {
+    fn new(lab: &State, table: &Table) -> Self {
         let mut verdicts = Self::of_logged(lab, table, &(0..=u64::MAX));
         verdicts.recall_deleted_versions(lab, table);
         verdicts
     }
 
-    fn of_logged(lab: &Lab, table: &Table, within: &RangeInclusive<u64>) -> Self {
+    fn of_logged(lab: &State, table: &Table, within: &RangeInclusive<u64>) -> Self {
         let matters =
             |span: &VersionSpan| span.added <= *within.end() && span.removed.is_none_or(|end| end > *within.start());
         let needed = table.ledger.files.iter().filter(|(_, record)| record.spans.iter().any(matters));
@@ -63,7 +53,7 @@ impl Verdicts {
         verdicts
     }
 
-    fn judge_logged_versions(&mut self, lab: &Lab, table: &Table, within: &RangeInclusive<u64>) {
+    fn judge_logged_versions(&mut self, lab: &State, table: &Table, within: &RangeInclusive<u64>) {
         let (listing, cutoff) = (&table.listing, cutoff(lab, table));
         let earliest = listing.earliest_rebuildable().filter(|_| table.latest().is_ok());
         let start = listing.checkpoints.range(..=*within.start()).next_back().map_or(0, |(version, _)| *version);
@@ -84,30 +74,30 @@ impl Verdicts {
             }
             let Some(&modified) = listing.commits.get(&version).filter(|_| within.contains(&version)) else { continue };
             let verdict = match () {
-                _ if !rebuilds || earliest.is_none_or(|earliest| version < earliest) => Verdict::LogBroken,
-                _ if version < intact_from => Verdict::FilesMissing,
+                _ if !rebuilds || earliest.is_none_or(|earliest| version < earliest) => VersionReason::LogBroken,
+                _ if version < intact_from => VersionReason::FilesMissing,
                 _ if Some(version) != listing.latest() && Some(stated_time(table, version, modified)) < cutoff => {
-                    Verdict::PastRetention
+                    VersionReason::PastRetention
                 }
-                _ => Verdict::Readable,
+                _ => VersionReason::Readable,
             };
             self.versions.insert(version, (committed, verdict));
         }
     }
 
-    fn recall_deleted_versions(&mut self, lab: &Lab, table: &Table) {
+    fn recall_deleted_versions(&mut self, lab: &State, table: &Table) {
         let folder = log::folder(&table.root);
         for (deleted, deletion) in lab.env.store.deletions(&folder) {
             if let Some((version, Kind::Commit)) = path::relative(deleted, &folder).and_then(classify)
                 && Some(version) < table.listing.latest()
             {
-                self.versions.entry(version).or_insert((deletion.modified, Verdict::OutOfLog));
+                self.versions.entry(version).or_insert((deletion.modified, VersionReason::OutOfLog));
             }
         }
     }
 }
 
-fn cutoff(lab: &Lab, table: &Table) -> Option<Millis> {
+fn cutoff(lab: &State, table: &Table) -> Option<Millis> {
     time_travel::travel_cutoff(&lab.env, table.latest().ok()?)
 }
 
@@ -116,7 +106,7 @@ fn stated_time(table: &Table, version: u64, modified: Millis) -> Millis {
 }
 
 /// The versions that could be read before, and cannot now. It judges only those that can have changed.
-pub fn lost_between(before: (&Lab, &Table), after: (&Lab, &Table), storage_changed: bool) -> Vec<u64> {
+pub fn lost_between(before: (&State, &Table), after: (&State, &Table), storage_changed: bool) -> Vec<u64> {
     let (table, (old, new)) = (before.1, (cutoff(before.0, before.1), cutoff(after.0, after.1)));
     let mut at_risk = table.listing.commits.iter().filter(|(version, modified)| {
         storage_changed || (old..new).contains(&Some(stated_time(table, **version, **modified)))
@@ -124,16 +114,16 @@ pub fn lost_between(before: (&Lab, &Table), after: (&Lab, &Table), storage_chang
     let Some((&first, _)) = at_risk.next() else { return Vec::new() };
     let within = first..=at_risk.map(|(version, _)| *version).max().unwrap_or(first);
     let [was, is] = [before, after].map(|(lab, table)| Verdicts::of_logged(lab, table, &within).versions);
-    let is_readable = |it: Option<&(Millis, Verdict)>| matches!(it, Some((_, Verdict::Readable)));
+    let is_readable = |it: Option<&(Millis, VersionReason)>| matches!(it, Some((_, VersionReason::Readable)));
     was.keys().copied().filter(|version| is_readable(was.get(version)) && !is_readable(is.get(version))).collect()
 }
 
-impl<'a> Standing<'a> {
-    pub fn new(lab: &'a Lab, table: &'a Table) -> Self {
+impl<'a> Readability<'a> {
+    pub fn new(lab: &'a State, table: &'a Table) -> Self {
         Self::knowing(lab, table, Arc::new(Verdicts::new(lab, table)))
     }
 
-    pub(super) fn knowing(lab: &'a Lab, table: &'a Table, verdicts: Arc<Verdicts>) -> Self {
+    pub(super) fn knowing(lab: &'a State, table: &'a Table, verdicts: Arc<Verdicts>) -> Self {
         Self { lab, table, verdicts }
     }
 
@@ -142,15 +132,20 @@ impl<'a> Standing<'a> {
     }
 
     pub fn readable(&self) -> impl Iterator<Item = u64> {
-        self.judged(Verdict::Readable)
+        self.judged(VersionReason::Readable)
     }
 
-    pub(super) fn judged(&self, wanted: Verdict) -> impl Iterator<Item = u64> {
+    pub(super) fn judged(&self, wanted: VersionReason) -> impl Iterator<Item = u64> {
         self.verdicts.versions.iter().filter(move |(_, (_, verdict))| *verdict == wanted).map(|(version, _)| *version)
     }
 
+    /// A version's time, and why it can or cannot be read.
+    pub fn verdict(&self, version: u64) -> (Millis, VersionReason) {
+        self.verdicts.versions.get(&version).copied().unwrap_or((0, VersionReason::OutOfLog))
+    }
+
     pub fn view(&self, version: u64) -> VersionView {
-        let (timestamp, verdict) = self.verdicts.versions.get(&version).copied().unwrap_or((0, Verdict::OutOfLog));
+        let (timestamp, verdict) = self.verdict(version);
         let record = self.table.ledger.versions.get(&version).cloned().unwrap_or_default();
         VersionView {
             version,
@@ -159,35 +154,37 @@ impl<'a> Standing<'a> {
             files_added: record.files_added,
             files_removed: record.files_removed,
             has_checkpoint: self.table.listing.checkpoints.contains_key(&version),
-            in_log: verdict != Verdict::OutOfLog,
-            readable: verdict == Verdict::Readable,
+            in_log: verdict != VersionReason::OutOfLog,
+            readable: verdict == VersionReason::Readable,
             why: self.why(version, verdict),
         }
     }
 
-    fn why(&self, version: u64, verdict: Verdict) -> String {
+    fn why(&self, version: u64, verdict: VersionReason) -> String {
         let store = &self.lab.env.store;
         match verdict {
-            Verdict::Readable if Some(version) == self.table.listing.latest() => {
+            VersionReason::Readable if Some(version) == self.table.listing.latest() => {
                 "This is the current version.".to_owned()
             }
-            Verdict::Readable => "Its commits and all its files are still stored.".to_owned(),
-            Verdict::OutOfLog => {
+            VersionReason::Readable => "Its commits and all its files are still stored.".to_owned(),
+            VersionReason::OutOfLog => {
                 let deletion = store.deletion(&log::commit_file(&self.table.root, version));
                 format!(
                     "Its commit was deleted by {}.",
                     deletion.map_or("something".to_owned(), |deletion| reading::describe_cause(&deletion.cause))
                 )
             }
-            Verdict::LogBroken => match (self.table.latest(), self.table.listing.segment(&self.table.root, version)) {
-                (Err(error), _) | (_, Err(error)) => error.message,
-                _ => "A commit that it is rebuilt from is damaged.".to_owned(),
-            },
-            Verdict::PastRetention => format!(
+            VersionReason::LogBroken => {
+                match (self.table.latest(), self.table.listing.segment(&self.table.root, version)) {
+                    (Err(error), _) | (_, Err(error)) => error.message,
+                    _ => "A commit that it is rebuilt from is damaged.".to_owned(),
+                }
+            }
+            VersionReason::PastRetention => format!(
                 "Its files are still stored, but it is older than the table's retention of {}, and these rules refuse it.",
                 words::duration(self.table.latest().map_or(0, |latest| latest.metadata.file_retention()))
             ),
-            Verdict::FilesMissing => {
+            VersionReason::FilesMissing => {
                 let paths: Vec<String> = self
                     .verdicts
                     .lost

@@ -1,4 +1,4 @@
-//! Calls: sorts them into aggregates, windows, lambdas, and functions of the session or of their arguments alone.
+//! Calls: sorts them into aggregates, windows, lambdas, and functions of the outside or of their arguments alone.
 
 use arrow::datatypes::DataType;
 use datafusion_expr::{
@@ -68,7 +68,7 @@ impl Binder<'_> {
 
     /// A function that reads the clock, the seed, the catalog or the query around it.
     pub(super) fn session_function(&mut self, name: &str, arguments: &[Typed]) -> Result<Option<Typed>> {
-        let (catalog, now) = (self.session.catalog, self.now());
+        let (catalog, now) = (self.outside.catalog, self.now());
         let (shown, value, data_type): (&str, Value, _) = match name {
             "now" | "current_timestamp" => (name, now.into(), timestamp()),
             "localtimestamp" => (name, now.into(), timestamp_ntz()),
@@ -88,7 +88,7 @@ impl Binder<'_> {
             }
             "grouping" | "grouping_id" => return super::grouping::marker(name, arguments).map(Some),
             _ if random::exists(name) => {
-                return random::call(name, arguments, self.session.next_seed(), &self.id()).map(Some);
+                return random::call(name, arguments, self.outside.next_seed(), &self.id()).map(Some);
             }
             _ => return Ok(None),
         };

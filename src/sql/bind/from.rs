@@ -109,7 +109,7 @@ impl Binder<'_> {
         }
         if last.is_some_and(|last| last.quote_style.is_none() && last.value.contains('@')) {
             let note = "An @ after a table's name works on Databricks. In open-source Delta, write VERSION AS OF or TIMESTAMP AS OF.";
-            self.session.catalog.note(note.to_owned());
+            self.outside.catalog.note(note.to_owned());
         }
         match version {
             Some(TableVersion::TimestampAsOf(ast::Expr::Tuple(rows))) if is_made_up(written) => {
@@ -136,7 +136,7 @@ impl Binder<'_> {
             return aliased(bound?, &cte.alias);
         }
         let moment = version.map(|version| self.moment(version)).transpose()?;
-        let catalog = self.session.catalog;
+        let catalog = self.outside.catalog;
         let mut bound = match catalog.relation(name, moment)? {
             Relation::Table(source) => self.scan(source)?,
             Relation::View { query, columns } => {
@@ -254,8 +254,8 @@ impl Binder<'_> {
         let source = match values.as_slice() {
             [text] if is_made_up(written) => {
                 let description =
-                    syntax::parse(&text.name).and_then(|statement| self.session.catalog.describe(&statement));
-                self.session
+                    syntax::parse(&text.name).and_then(|statement| self.outside.catalog.describe(&statement));
+                self.outside
                     .catalog
                     .note("DESCRIBE inside a FROM works on Databricks, but not in open-source Spark.".to_owned());
                 description.map_err(|error| Error { span: None, ..error })
@@ -268,7 +268,7 @@ impl Binder<'_> {
 
     fn lab_function(&self, name: &str, arguments: &[Typed]) -> Result<Arc<dyn Source>> {
         let arguments = arguments.iter().map(|argument| Rows::constant(&argument.expr)).collect::<Result<Vec<_>>>()?;
-        self.session.catalog.table_function(name, &arguments)?.ok_or_else(|| match name {
+        self.outside.catalog.table_function(name, &arguments)?.ok_or_else(|| match name {
             "read_files" | "cloud_files" | "collations" | "sql_keywords" | "variant_explode" => {
                 Error::unsupported(name)
             }

@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    error::ErrorKind,
     sql::{functions, limits, run::Kernel, syntax::tree, typed::Typed},
 };
 
@@ -79,7 +80,7 @@ impl Binder<'_> {
             .chain(outputs.order.iter_mut().map(|key| &mut key.expr))
         {
             // Spark looks for these clauses' columns among the groups, where an ungrouped one simply is not.
-            replace(expr, &mut substitute).map_err(|error| match error.class.starts_with("MISSING_") {
+            replace(expr, &mut substitute).map_err(|error| match error.kind() == ErrorKind::NotGrouped {
                 true => Error { class: "UNRESOLVED_COLUMN.WITH_SUGGESTION".to_owned(), ..error },
                 false => error,
             })?;

@@ -103,7 +103,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn now(&self) -> i64 {
-        self.session.now.saturating_mul(calendar::SECOND / 1000)
+        self.outside.now.saturating_mul(calendar::SECOND / 1000)
     }
 
     fn named_instant(&self, name: &str) -> Option<i64> {

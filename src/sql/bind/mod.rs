@@ -15,6 +15,7 @@ mod range;
 mod scope;
 mod select;
 mod subquery;
+pub mod surroundings;
 mod window;
 
 use std::{rc::Rc, sync::Arc};
@@ -26,10 +27,9 @@ use arrow::{
 use datafusion_expr::{Expr, Filter, LogicalPlan, LogicalPlanBuilder, Projection};
 use sqlparser::ast;
 
-use self::scope::Frame;
 pub use self::scope::{Attribute, Clause};
+use self::{scope::Frame, surroundings::Surroundings};
 use super::{
-    Session,
     catalog::Source,
     limits,
     run::{self, Kernel, Table},
@@ -45,7 +45,7 @@ const MOST_CONSTANT_BYTES_COPIED: usize = 10_000;
 const TREE_BYTES_A_BYTE: usize = 25;
 
 pub struct Binder<'a> {
-    session: &'a Session<'a>,
+    outside: &'a Surroundings<'a>,
     /// The query being bound.
     frame: Frame,
     /// The queries around it, outermost first.
@@ -72,9 +72,9 @@ pub struct Bound {
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(session: &'a Session<'a>) -> Self {
+    pub fn new(outside: &'a Surroundings<'a>) -> Self {
         Self {
-            session,
+            outside,
             frame: Frame::default(),
             outer_frames: Vec::new(),
             outer_references: Vec::new(),

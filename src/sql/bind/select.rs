@@ -54,7 +54,7 @@ impl Binder<'_> {
             order: self.order(order_by, Some(select))?,
         };
         if outputs.qualify.is_some() {
-            self.session.catalog.note("QUALIFY works on Databricks, but not in open-source Spark 4.0.".to_owned());
+            self.outside.catalog.note("QUALIFY works on Databricks, but not in open-source Spark 4.0.".to_owned());
         }
         let grouped = self.group(input, &select.group_by, is_grouped, &mut outputs)?;
         let windowed = self.evaluate_windows(filter(grouped, outputs.having)?)?;

@@ -282,7 +282,7 @@ impl Call {
     ) -> Result<Typed> {
         let tries = self.name.starts_with("try_");
         let kernel = Kernel::by_row(&self.name, &returns, self.sees_nulls, move |row| match body(row) {
-            Err(error) if tries && !error.class.starts_with("LAB_") => Ok(Value::Null),
+            Err(error) if tries && !error.is_the_labs_own() => Ok(Value::Null),
             result => result,
         });
         Typed::apply(kernel, self.arguments)

@@ -46,7 +46,7 @@ pub struct Spark {
     pub depth: Cell<usize>,
     /// How many operators stand on top of one another in what has been read of the innermost chain of them.
     pub height: Cell<usize>,
-    /// sqlparser's errors are only text, so ours waits here while one of those unwinds.
+    /// Why an expression could not be read. It stands, whatever other reading sqlparser goes on to try.
     failure: RefCell<Option<Error>>,
 }
 
@@ -89,20 +89,31 @@ impl Spark {
             .at(span)
     }
 
-    /// Says in our words why sqlparser stopped. Its message ends with the place.
-    pub fn translate(&self, error: ParserError, parser: &Parser) -> Error {
-        if let Some(failure) = self.failure.take() {
-            return failure;
-        }
-        let ParserError::ParserError(message) = error else {
-            return limits::exceeded(format!("{} levels of queries in brackets", limits::SUBQUERY_NESTING));
-        };
-        let offset = message.rsplit_once("Column: ").and_then(|(_, column)| column.parse::<usize>().ok());
-        let spans = (0..).map(|index| parser.token_at(index)).take_while(|token| token.token != Token::EOF);
-        let mut spans = spans.map(|token| tree::span(token.span));
-        match offset {
-            Some(offset) => self.syntax_error(spans.find(|span| span.start >= offset), None),
-            None => Error { span: spans.last(), ..self.syntax_error(None, None) },
+    /// Has one of sqlparser's rules read from `parser`, and says in our words why it stopped, if it did.
+    pub fn delegate<T>(&self, parser: &mut Parser, rule: impl Fn(&mut Parser) -> Result<T, ParserError>) -> Result<T> {
+        let (start, read) = (parser.index(), rule(parser));
+        match (self.failure.take(), read) {
+            (Some(failure), _) => Err(failure),
+            (None, Ok(tree)) => Ok(tree),
+            (None, Err(ParserError::RecursionLimitExceeded)) => {
+                Err(limits::exceeded(format!("{} levels of queries in brackets", limits::SUBQUERY_NESTING)))
+            }
+            (None, Err(error)) => {
+                // A rule stops just before the token at fault or just after it. In the second case it fails in the same
+                // way whatever comes next.
+                let taken = (start..parser.index()).map(|at| parser.token_at(at).clone());
+                let cut_short = taken.chain([TokenWithSpan::wrap(Token::Char(char::REPLACEMENT_CHARACTER))]).collect();
+                let has_taken_it = rule(&mut self.parser(cut_short)).err() == Some(error);
+                self.failure.take();
+                let fault = if has_taken_it { parser.get_current_token() } else { parser.peek_token_ref() };
+                let tokens = (0..).map(|at| parser.token_at(at)).take_while(|it| it.token != Token::EOF);
+                Err(match fault.token {
+                    Token::EOF => {
+                        Error { span: tokens.last().map(|it| tree::span(it.span)), ..self.syntax_error(None, None) }
+                    }
+                    _ => self.syntax_error(Some(tree::span(fault.span)), None),
+                })
+            }
         }
     }
 }
@@ -117,11 +128,12 @@ impl Dialect for Spark {
     }
 
     fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<ast::Expr, ParserError>> {
-        Some(Reader { parser, dialect: self, in_query: true }.clause_expression().map_err(|error| {
-            self.failure.replace(Some(error));
-            // The one error after which sqlparser tries no other reading.
-            ParserError::RecursionLimitExceeded
-        }))
+        let read = || Reader { parser, dialect: self, in_query: true }.clause_expression();
+        let expression = self.failure.take().map_or_else(read, Err);
+        Some(
+            expression
+                .map_err(|error| ParserError::ParserError(self.failure.borrow_mut().insert(error).message.clone())),
+        )
     }
 
     /// `parse_prefix` has read the operators too.
@@ -186,7 +198,7 @@ impl Reader<'_, '_> {
             return Err(self.expected("a query, such as SELECT or VALUES"));
         }
         let tree = if self.in_query {
-            self.parser.parse_query().map_err(|error| self.dialect.translate(error, self.parser))?
+            self.dialect.delegate(self.parser, |parser| parser.parse_query())?
         } else {
             self.with_sqlparser("", |parser| parser.parse_query())?
         };
@@ -198,10 +210,10 @@ impl Reader<'_, '_> {
     pub fn with_sqlparser<T>(
         &mut self,
         opening: &str,
-        read: impl FnOnce(&mut Parser) -> Result<T, ParserError>,
+        read: impl Fn(&mut Parser) -> Result<T, ParserError>,
     ) -> Result<T> {
         let mut parser = self.dialect.parser(rewrite(opening, self)?);
-        let tree = read(&mut parser).map_err(|error| self.dialect.translate(error, &parser))?;
+        let tree = self.dialect.delegate(&mut parser, read)?;
         let end = tree::span(parser.get_current_token().span).end;
         while !self.at_end() && self.span().start < end {
             self.advance();

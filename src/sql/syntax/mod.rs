@@ -15,6 +15,7 @@ mod dialect;
 mod expressions;
 mod lexer;
 mod operands;
+pub(super) mod parsed;
 mod reader;
 mod redshift;
 mod rewrite;

@@ -258,7 +258,7 @@ impl Reader<'_, '_> {
     }
 
     fn sort_key(&mut self) -> Result<ast::OrderByExpr> {
-        self.parser.parse_order_by_expr().map_err(|error| self.dialect.translate(error, self.parser))
+        self.dialect.delegate(self.parser, |parser| parser.parse_order_by_expr())
     }
 
     fn window(&mut self) -> Result<ast::WindowType> {
@@ -266,7 +266,7 @@ impl Reader<'_, '_> {
             return Ok(ast::WindowType::NamedWindow(self.ident()?));
         }
         self.lacks("a window with ", &["DISTRIBUTE BY", "CLUSTER BY", "SORT BY"])?;
-        let window = self.parser.parse_window_spec().map_err(|error| self.dialect.translate(error, self.parser))?;
+        let window = self.dialect.delegate(self.parser, |parser| parser.parse_window_spec())?;
         Ok(ast::WindowType::WindowSpec(window))
     }
 }

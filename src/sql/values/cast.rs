@@ -12,7 +12,7 @@ use super::{
     size,
     types::{self, DAYS, YEAR_MONTH, entry_types, is_datetime, is_interval, sql_name},
 };
-use crate::{Error, Result, sql::limits};
+use crate::{Error, Result, error::ErrorKind, sql::limits};
 
 /// Structs are matched by position.
 pub fn cast(values: &ArrayRef, to: &DataType) -> Result<ArrayRef> {
@@ -36,7 +36,7 @@ pub fn cast(values: &ArrayRef, to: &DataType) -> Result<ArrayRef> {
 /// The cast of a value on its way into a table.
 pub fn cast_for_column(values: &ArrayRef, to: &DataType, column: &str) -> Result<ArrayRef> {
     cast(values, to).map_err(|error| {
-        let is_overflow = error.class == "CAST_OVERFLOW" || error.class.starts_with("NUMERIC_VALUE_OUT_OF_RANGE");
+        let is_overflow = matches!(error.kind(), ErrorKind::CastOverflow | ErrorKind::OutOfRange);
         if !is_overflow || !values.data_type().is_numeric() {
             return error;
         }

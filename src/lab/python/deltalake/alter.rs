@@ -15,7 +15,7 @@ use crate::{
         },
         transaction::{Manner, Operation, Transaction, definition},
     },
-    lab::statements::row_plan,
+    lab::binding::row_plan,
     words,
 };
 
@@ -79,7 +79,7 @@ impl Handle<'_> {
                 checks_keys.then(|| check_keys(&properties)).transpose()?;
                 metadata.configuration.extend(properties.clone());
                 // Reading a retention says so if the package cannot make sense of it.
-                metadata.retention(&mut self.work.lab.env, FILE_RETENTION);
+                metadata.retention(&mut self.lab.env, FILE_RETENTION);
                 Operation::new("SET TBLPROPERTIES").with("properties", json!(properties))
             }
             Alter::AddColumns { fields } => {
@@ -97,7 +97,7 @@ impl Handle<'_> {
                 for (name, check) in &constraints {
                     // Preparing the statement checks the name, the condition and the rows.
                     let quoted = words::backticked(name);
-                    self.prepare(&format!("ALTER TABLE delta.{table} ADD CONSTRAINT {quoted} CHECK ({check})"))?;
+                    self.prepare(&format!("ALTER TABLE delta.{table} ADD CONSTRAINT {quoted} CHECK ({check})"), None)?;
                     metadata.configuration.insert(format!("{CONSTRAINT_PREFIX}{name}"), check.clone());
                 }
                 let listed: Value =
@@ -138,7 +138,7 @@ impl Handle<'_> {
                 Operation::new("UPDATE FIELD METADATA").with("fields", json!(schema.fields))
             }
         };
-        transaction.alter(&mut self.work.lab.env, metadata, schema)?;
+        transaction.alter(&mut self.lab.env, metadata, schema)?;
         self.commit(transaction.propose(Operation::default(), Manner::Always), operation, None).map(|()| Value::Null)
     }
 }

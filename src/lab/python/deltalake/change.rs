@@ -5,7 +5,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Handle, write};
-use crate::{Error, Result, delta::transaction::Operation, lab::statements::Prepared, sql};
+use crate::{
+    Error, Result,
+    delta::transaction::Operation,
+    lab::{
+        query::Resolver,
+        statements::{self, prepared::Prepared},
+    },
+    sql::Parsed,
+};
 
 #[derive(Deserialize)]
 pub struct Change {
@@ -51,11 +59,9 @@ const MERGE: &[(&str, &str)] = &[
 
 impl Handle<'_> {
     pub(super) fn change(&mut self, change: &Change, source: Option<RecordBatch>) -> Result<Value> {
-        self.work.lab.handed_over = source.map(|rows| write::in_delta_types(&rows)).transpose()?.map(|(_, rows)| rows);
-        let Prepared { proposal, scope, .. } = self.prepare(&change.statement)?;
-        self.work.lab.handed_over = None;
-
-        let scan = self.work.trace.get().scans.last().cloned().unwrap_or_default();
+        let source = source.map(|rows| write::in_delta_types(&rows)).transpose()?.map(|(_, rows)| rows);
+        let Prepared { proposal, scope, .. } = self.prepare(&change.statement, source)?;
+        let scan = self.trace.get().scans.last().cloned().unwrap_or_default();
         let done = (proposal.operation.clone())
             .counting([("filesOpened", scan.files_opened), ("filesSkipped", scan.files_skipped)]);
         let operation = Operation::new(&done.name);
@@ -70,16 +76,16 @@ impl Handle<'_> {
             }
         };
         let metrics = names.iter().map(|(name, sparks)| (*name, json!(done.metric(sparks)))).collect();
-        let reads = scope.map(|scope| scope.table_condition(&self.work.reader().session())).transpose()?;
+        let reads =
+            scope.map(|scope| scope.table_condition(&Resolver::new(self.lab, self.trace).session())).transpose()?;
         self.commit_measured(proposal, operation, metrics, reads.as_deref())
     }
 
     /// Does all of a statement but its commit, against the version that the caller has.
-    pub(super) fn prepare(&mut self, statement: &str) -> Result<Prepared> {
-        let tables = self.work.lab.tables.clone();
-        self.work.lab.tables.insert(self.seen.root.clone(), self.seen.clone());
-        let prepared = self.work.prepare(&sql::parse(statement)?)?;
-        self.work.lab.tables = tables;
+    pub(super) fn prepare(&mut self, statement: &str, source: Option<RecordBatch>) -> Result<Prepared> {
+        let mut resolver = Resolver::new(self.lab, self.trace);
+        (resolver.lab.tables, resolver.handed_over) = (self.lab.tables.pinning(&self.seen), source);
+        let prepared = statements::prepare(&resolver, &mut self.lab.env, &Parsed::spark(statement)?)?;
         prepared.ok_or_else(|| Error::internal("a statement from deltalake makes no commit"))
     }
 }

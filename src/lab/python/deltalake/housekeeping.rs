@@ -9,7 +9,6 @@ use super::Handle;
 use crate::{
     Error, Result,
     delta::{
-        Table,
         data::partition,
         log::actions::Add,
         operations::{
@@ -20,6 +19,7 @@ use crate::{
         },
         transaction::{Operation, Transaction, total_size},
     },
+    error::ErrorKind,
     storage::path,
     time::Millis,
     words,
@@ -41,7 +41,7 @@ impl Handle<'_> {
             zorder_by.iter().map(|name| name.split('.').map(str::to_owned).collect()).collect();
         let compacts = columns.is_empty();
         let method = if compacts { Method::Compact } else { Method::choose(&snapshot, &columns, false, false)? };
-        let env = &mut self.work.lab.env;
+        let env = &mut self.lab.env;
         let plan = optimize::plan(env, &snapshot, method, condition.as_ref())?;
         let proposal = optimize::apply(env, &mut Transaction::start(&self.seen)?, &plan)?;
 
@@ -74,17 +74,15 @@ impl Handle<'_> {
             let message = format!("The version to restore, {version}, must be older than the one loaded, {loaded}.");
             return Err(Error::new("LAB_RESTORE_TO_CURRENT_VERSION", message));
         }
-        super::load(self.work, &self.seen, version)?;
-        let env = &mut self.work.lab.env;
+        super::load(&self.lab.env.store, &self.seen, version)?;
+        let env = &mut self.lab.env;
         env.options.ignore_missing_files = ignore_missing;
         let proposal =
-            restore::restore(env, &self.seen, Target::Version(version as i64)).map_err(|error| {
-                match error.class.as_str() {
-                    "LAB_RESTORE_FILES_MISSING" => {
-                        error.help("To restore what is left and lose the rest, pass ignore_missing_files=True.")
-                    }
-                    _ => error,
+            restore::restore(env, &self.seen, Target::Version(version as i64)).map_err(|error| match error.kind() {
+                ErrorKind::RestoreFilesMissing => {
+                    error.help("To restore what is left and lose the rest, pass ignore_missing_files=True.")
                 }
+                _ => error,
             })?;
         let proposal = proposal.ok_or_else(|| Error::internal("an older version was taken for the current one"))?;
         let metrics = json!({
@@ -99,11 +97,13 @@ impl Handle<'_> {
     }
 
     pub(super) fn vacuum(&mut self, request: &Vacuum) -> Result<Value> {
-        let (snapshot, mut table) = (self.snapshot()?, self.current());
-        let spared =
-            request.keep_versions.iter().map(|version| super::load(self.work, &table, *version)?.latest().cloned());
+        let (snapshot, table) = (self.snapshot()?, self.current());
+        let spared = request
+            .keep_versions
+            .iter()
+            .map(|version| super::load(&self.lab.env.store, &table, *version)?.latest().cloned());
         let spared = spared.collect::<Result<Vec<_>>>()?;
-        let env = &mut self.work.lab.env;
+        let env = &mut self.lab.env;
         env.options.retention_check = request.enforce_retention_duration;
         let plan = vacuum::plan_by_tombstones(env, &snapshot, request.retention_hours, request.full, &spared)?;
         // The package reports a file that it found already gone by its whole path.
@@ -119,15 +119,15 @@ impl Handle<'_> {
                 words::count(count, "file")
             )),
             (_, false) => {
-                vacuum::apply(env, &mut table, &plan, true)?;
-                self.keep(table);
+                self.lab.tables.update(table, |table| vacuum::apply(env, table, &plan, true))?;
+                self.seen = self.current();
             }
         }
         Ok(names)
     }
 
     pub(super) fn repair(&mut self, dry_run: bool) -> Result<Value> {
-        let env = &self.work.lab.env;
+        let env = &self.lab.env;
         let missing = repair::plan(env, self.seen.latest()?);
         let paths: Value = missing.iter().map(|file| file.path.as_str()).collect();
         if !dry_run {
@@ -139,16 +139,11 @@ impl Handle<'_> {
     }
 
     pub(super) fn checkpoint(&mut self) -> Result<Value> {
-        self.seen.checkpoint(&mut self.work.lab.env)?;
-        self.work.lab.tables.insert(self.seen.root.clone(), Table::open(self.work.lab.store(), &self.seen.root));
-        Ok(Value::Null)
+        self.lab.tables.change_files(&mut self.lab.env, |env| self.seen.checkpoint(env)).map(|()| Value::Null)
     }
 
     pub(super) fn clean_log(&mut self) -> Result<Value> {
-        let mut table = self.current();
-        table.clean_log(&mut self.work.lab.env)?;
-        self.work.lab.tables.insert(table.root.clone(), table);
-        Ok(Value::Null)
+        self.lab.tables.update(self.current(), |table| table.clean_log(&mut self.lab.env)).map(|()| Value::Null)
     }
 }
 

@@ -29,8 +29,10 @@ use crate::{
         transaction::{Operation, Proposal},
     },
     env::Options,
-    lab::{catalog::Location, work::Work},
+    error::ErrorKind,
+    lab::state::{State, catalog::Location, table_id::TableId, trace::SharedTrace},
     rules::Rules,
+    storage::Store,
     time::Millis,
 };
 
@@ -109,7 +111,8 @@ enum Call {
 
 /// A call under way.
 struct Handle<'a> {
-    work: &'a mut Work,
+    lab: &'a mut State,
+    trace: &'a SharedTrace,
     /// The table as the caller last saw it.
     seen: Table,
     custom_metadata: Map<String, Value>,
@@ -117,21 +120,21 @@ struct Handle<'a> {
 
 impl Request {
     /// The reply holds the call's result, and the version that the caller is at afterwards.
-    pub fn answer(self, work: &mut Work, bytes: &[u8]) -> Result<Reply> {
+    pub fn answer(self, lab: &mut State, trace: &SharedTrace, bytes: &[u8]) -> Result<Reply> {
         let root = Location::new(&self.path).path;
-        let mut seen = work.lab.table(&root);
+        let mut seen = lab.tables.open(&lab.env.store, &root);
         if let Some(version) = self.version {
-            seen = load(work, &seen, version)?;
+            seen = load(&lab.env.store, &seen, version)?;
         }
-        let usual = (work.lab.env.rules, work.lab.env.options.clone());
-        (work.lab.env.rules, work.lab.env.options) = (Rules::DELTALAKE, self.commit.options(&seen));
+        let usual = (lab.env.rules, lab.env.options.clone());
+        (lab.env.rules, lab.env.options) = (Rules::DELTALAKE, self.commit.options(&seen));
         if seen.exists() || matches!(self.call, Call::Write(_)) {
-            work.trace.get().table = Some(root);
+            trace.set_table(TableId::Delta(root));
         }
-        let mut handle = Handle { work, seen, custom_metadata: self.commit.custom_metadata };
+        let mut handle = Handle { lab, trace, seen, custom_metadata: self.commit.custom_metadata };
         let Reply { value, bytes } = handle.answer(self.call, bytes)?;
         let version = handle.seen.latest().ok().map(|snapshot| snapshot.version);
-        (work.lab.env.rules, work.lab.env.options) = usual;
+        (lab.env.rules, lab.env.options) = usual;
         Ok(Reply { value: json!({"result": value, "version": version}), bytes })
     }
 }
@@ -166,14 +169,14 @@ fn prefer_numbered_protocol(action: &mut Action) {
     }
 }
 
-fn load(work: &Work, table: &Table, version: u64) -> Result<Table> {
+fn load(store: &Store, table: &Table, version: u64) -> Result<Table> {
     let range = table.travel_range()?;
     if !range.contains(&version) {
         let class = if version < *range.start() { "LAB_VERSION_CLEANED_UP" } else { "DELTA_VERSION_NOT_FOUND" };
         let available = crate::delta::time_travel::available(&range);
         return Err(Error::new(class, format!("The table has no version {version}. {available}")));
     }
-    table.pinned(work.lab.store(), version)
+    table.pinned(store, version)
 }
 
 impl Handle<'_> {
@@ -212,13 +215,7 @@ impl Handle<'_> {
 
     /// The table as it really is now.
     fn current(&self) -> Table {
-        self.work.lab.table(&self.seen.root)
-    }
-
-    /// Stores a table that this call has changed, and moves the caller up to it.
-    fn keep(&mut self, table: Table) {
-        self.work.lab.tables.insert(table.root.clone(), table.clone());
-        self.seen = table;
+        self.lab.tables.open(&self.lab.env.store, &self.seen.root)
     }
 
     /// Commits a proposal in the package's own words. `reads` is the condition that limited what it read.
@@ -231,17 +228,19 @@ impl Handle<'_> {
         {
             proposal.actions.iter_mut().for_each(prefer_numbered_protocol);
         }
-        let mut table = self.current();
-        let nothing = if self.additions_miss(&table, reads)? { self.condition(Some("false"))? } else { None };
-        let committed =
-            table.commit(&mut self.work.lab.env, proposal, Condition::expression(nothing.as_ref()).or(reads));
-        let advise =
-            |error: Error| match error.class.starts_with("DELTA_CONCURRENT") || error.class.ends_with("_CHANGED") {
-                true => error.help("Nothing was committed. Call update_incremental(), and try again."),
-                false => error,
-            };
+        let nothing = if self.additions_miss(&self.current(), reads)? { self.condition(Some("false"))? } else { None };
+        let committed = self.lab.tables.commit(
+            &mut self.lab.env,
+            &self.seen.root,
+            proposal,
+            Condition::expression(nothing.as_ref()).or(reads),
+        );
+        let advise = |error: Error| match error.kind() == ErrorKind::Conflict {
+            true => error.help("Nothing was committed. Call update_incremental(), and try again."),
+            false => error,
+        };
         if committed.map_err(advise)?.is_some() {
-            self.keep(table);
+            self.seen = self.current();
         }
         Ok(())
     }

@@ -29,9 +29,10 @@ use crate::{
         time_travel::Miss,
     },
     lab::{
-        catalog::{Catalog, DEFAULT_DATABASE, SPARK_CATALOG, View},
-        python::{save, spark},
-        work::Work,
+        binding::scope,
+        python::spark,
+        query::Resolver,
+        state::catalog::{Catalog, DEFAULT_DATABASE, SPARK_CATALOG, View},
     },
     time::Millis,
     words,
@@ -42,7 +43,7 @@ type Columns = Vec<(Vec<String>, ArrayRef)>;
 impl Handle<'_> {
     pub(super) fn describe(&self) -> Result<Value> {
         let snapshot = self.seen.latest()?;
-        self.work.trace.get().versions_read.push(snapshot.version);
+        self.trace.get().versions_read.push(snapshot.version);
         Ok(json!({"root": snapshot.root, "metadata": snapshot.metadata, "protocol": snapshot.protocol}))
     }
 
@@ -51,7 +52,7 @@ impl Handle<'_> {
         Ok(match self.seen.version_at(instant, *self.seen.travel_range()?.start()) {
             Ok(version) | Err(Miss::AfterLatest { version, .. }) => version,
             Err(Miss::BeforeEarliest { version, .. }) => {
-                self.work.trace.note(format!(
+                self.trace.note(format!(
                     "{} is before the earliest commit in the log. deltalake silently takes version {version}, where \
                      Spark gives an error.",
                     words::timestamp(instant)
@@ -63,7 +64,7 @@ impl Handle<'_> {
 
     pub(super) fn history(&self, limit: Option<usize>) -> Result<Value> {
         let entry = |&version: &u64| {
-            let commit = actions::read(self.work.lab.store(), &log::commit_file(&self.seen.root, version))?;
+            let commit = actions::read(&self.lab.env.store, &log::commit_file(&self.seen.root, version))?;
             let info = commit.iter().find_map(|it| if let Action::CommitInfo(info) = it { Some(info) } else { None });
             let mut entry = info.map(|info| info.0.clone()).unwrap_or_default();
             entry.insert("version".to_owned(), version.into());
@@ -73,8 +74,8 @@ impl Handle<'_> {
     }
 
     pub(super) fn condition(&self, predicate: Option<&str>) -> Result<Option<Condition>> {
-        let (reader, schema) = (self.work.reader(), &self.seen.latest()?.schema);
-        predicate.map(|text| save::condition(&reader.session(), text, schema)).transpose()
+        let (resolver, schema) = (Resolver::new(self.lab, self.trace), &self.seen.latest()?.schema);
+        predicate.map(|text| scope::parse_condition(&resolver.session(), text, schema)).transpose()
     }
 
     /// The package replays the log backwards, so the newest file comes first.
@@ -91,12 +92,12 @@ impl Handle<'_> {
     }
 
     pub(super) fn scan(&self, predicate: Option<&str>) -> Result<RecordBatch> {
-        let (lab, snapshot, condition) = (&self.work.lab, self.seen.latest()?, self.condition(predicate)?);
+        let (lab, snapshot, condition) = (&self.lab, self.seen.latest()?, self.condition(predicate)?);
         let selection = self.select(condition.as_ref())?;
-        let files = scan::require_present(lab.store(), snapshot, selection.needed.clone(), false)?;
-        self.work.trace.record_scan(&lab.catalog.name_of(&snapshot.root), snapshot, &selection);
+        let files = scan::require_present(&lab.env.store, snapshot, selection.needed.clone(), false)?;
+        self.trace.record_scan(&lab.catalog.name_of(&snapshot.root), snapshot, &selection);
         let read = |file| {
-            let rows = scan::read(lab.store(), snapshot, file)?.rows;
+            let rows = scan::read(&lab.env.store, snapshot, file)?.rows;
             let Some(condition) = &condition else { return Ok(rows) };
             Ok(filter_record_batch(&rows, &holds(condition.expression.as_ref(), &rows)?)?)
         };
@@ -106,13 +107,12 @@ impl Handle<'_> {
     /// The package knows nothing of Spark's catalog, so the query sees only its own names.
     pub(super) fn query(&self, text: &str, views: BTreeMap<String, String>) -> Result<RecordBatch> {
         let home = (SPARK_CATALOG.to_owned(), DEFAULT_DATABASE.to_owned());
-        let mut work = Work { lab: self.work.lab.clone(), trace: self.work.trace.clone() };
         let temporary_views = views
             .into_iter()
             .map(|(name, query)| (name, View { query, columns: Vec::new(), home: home.clone() }))
             .collect();
-        work.lab.catalog = Catalog { temporary_views, ..Catalog::default() };
-        spark::run_query(&work, text)
+        let catalog = Catalog { temporary_views, ..Catalog::default() };
+        spark::run_query(&Resolver::new(self.lab, self.trace).with_catalog(&catalog), text)
     }
 
     pub(super) fn add_actions(&self, flatten: bool) -> Result<RecordBatch> {

@@ -22,9 +22,13 @@ use crate::{
         log::actions::{Action, Remove},
         transaction::{Manner, Operation, Proposal},
     },
-    lab::python::{
-        save::{self, Save, SchemaMode},
-        wire,
+    lab::{
+        binding::scope,
+        python::{
+            save::{Save, SchemaMode},
+            wire,
+        },
+        query::Resolver,
     },
     sql, words,
 };
@@ -43,7 +47,7 @@ impl Handle<'_> {
             return Ok(Value::Null);
         }
         if self.seen.exists() && !save.properties.is_empty() {
-            self.work.trace.note(
+            self.trace.note(
                 "The table exists, so deltalake ignored `configuration`. Use dt.alter.set_table_properties to change it.",
             );
         } else if checks_keys {
@@ -60,7 +64,7 @@ impl Handle<'_> {
         if self.seen.exists() {
             return Err(Error::unsupported("DeltaTable.create over a table that exists"));
         }
-        let mut transaction = save.start(self.work, &self.seen, schema)?;
+        let mut transaction = save.start(&mut self.lab.env, &self.seen, schema)?;
         let operation = Operation::new("CREATE TABLE")
             .with("mode", save.mode.name())
             .with("protocol", json!(transaction.protocol))
@@ -79,9 +83,10 @@ impl Handle<'_> {
             enforce_schema(&self.seen.latest()?.schema, &incoming, save.schema_mode.is_some())?;
         }
         self.check_nothing_removed()?;
-        let mut transaction = save.start(self.work, &self.seen, &incoming)?;
-        let reader = self.work.reader();
-        let condition = save.predicate.as_ref().map(|text| save::condition(&reader.session(), text, &incoming));
+        let mut transaction = save.start(&mut self.lab.env, &self.seen, &incoming)?;
+        let resolver = Resolver::new(self.lab, self.trace);
+        let condition =
+            save.predicate.as_ref().map(|text| scope::parse_condition(&resolver.session(), text, &incoming));
         if let Some(condition) = condition.transpose()?
             && let Some(values) = constraints::first_failure(condition.expression.as_ref(), &rows)?
         {
@@ -89,7 +94,7 @@ impl Handle<'_> {
             return Err(Error::new("DELTA_REPLACE_WHERE_MISMATCH", message));
         }
         let rows = cast_plain_columns(&rows, &transaction.schema)?;
-        let proposal = save.write(self.work, &mut transaction, &rows)?;
+        let proposal = save.write(&resolver, &mut self.lab.env, &mut transaction, &rows)?;
 
         let mut operation = Operation::new("WRITE").with("mode", save.mode.name()).counting([
             ("execution_time_ms", 0),

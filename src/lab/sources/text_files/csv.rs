@@ -11,7 +11,7 @@ use arrow::{
 use csv::{ReaderBuilder, StringRecord};
 
 use super::{DETECT, Options, Parsed, Text, detect, infer, malformed};
-use crate::{Error, Result, lab::work::SharedTrace, words::count};
+use crate::{Error, Result, lab::state::trace::SharedTrace, words::count};
 
 const KNOWN: &[&str] =
     &["header", "inferschema", "sep", "delimiter", "quote", "escape", "comment", "nullvalue", "multiline", "skiprows"];

@@ -14,12 +14,13 @@ use arrow::{
 };
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-use super::{Reader, listing};
+use super::listing;
 use crate::{
     Error, Result,
     columnar::{self, types},
+    lab::state::trace::SharedTrace,
     sql,
-    storage::{path, reading},
+    storage::{Store, path, reading},
 };
 
 pub const FORMATS: [&str; 3] = ["csv", "json", "text"];
@@ -73,22 +74,21 @@ impl Options {
     }
 }
 
-pub fn call(reader: &Reader, arguments: &[ArrayRef]) -> Result<RecordBatch> {
+pub fn call(store: &Store, trace: &SharedTrace, arguments: &[ArrayRef]) -> Result<RecordBatch> {
     let usage = || Error::new("INCORRECT_NUMBER_OF_ARGUMENTS", format!("{FUNCTION} takes a format, a path and JSON."));
     let texts: Option<Vec<&str>> = arguments.iter().map(|it| it.as_string_opt::<i32>()?.iter().next()?).collect();
     let Some(&[format, place, options]) = texts.as_deref() else { return Err(usage()) };
-    read(reader, format, &path::normalize(place), &Options(serde_json::from_str(options).map_err(|_| usage())?))
+    read(store, trace, format, &path::normalize(place), &Options(serde_json::from_str(options).map_err(|_| usage())?))
 }
 
-pub fn read(reader: &Reader, format: &str, place: &str, options: &Options) -> Result<RecordBatch> {
-    let store = reader.lab.store();
+pub fn read(store: &Store, trace: &SharedTrace, format: &str, place: &str, options: &Options) -> Result<RecordBatch> {
     let files = listing::list(store, place)?;
     if files.is_empty() {
         return Err(listing::nothing_at(store, place));
     }
-    let texts = files.iter().map(|(path, _)| decode(reader, path, options)).collect::<Result<Vec<_>>>()?;
+    let texts = files.iter().map(|(path, _)| decode(store, trace, path, options)).collect::<Result<Vec<_>>>()?;
     let (mut columns, counts) = match format {
-        "csv" => csv::parse(&texts, options, &reader.trace)?,
+        "csv" => csv::parse(&texts, options, trace)?,
         "json" => json::parse(&texts, options)?,
         "text" => lines(&texts, options)?,
         other => return Err(Error::unsupported(format!("reading {other} files"))),
@@ -102,7 +102,7 @@ pub fn read(reader: &Reader, format: &str, place: &str, options: &Options) -> Re
         columns.retain(|(stored, _)| stored != name);
         columns.push((name.clone(), take(&infer(&values), &file_of_row, None)?));
     }
-    reader.trace.get().scans.push(listing::scan_report(store, format, place, &files));
+    trace.get().scans.push(listing::scan_report(store, format, place, &files));
 
     let fields = columns.iter().map(|(name, values)| Field::new(name, values.data_type().clone(), true));
     let schema = Arc::new(Schema::new(fields.collect::<Fields>()));
@@ -114,16 +114,16 @@ fn malformed(path: &str, fault: impl std::fmt::Display) -> Error {
 }
 
 /// A byte order mark overrides the encoding. Every line ends in `\n` afterwards.
-fn decode(reader: &Reader, path: &str, options: &Options) -> Result<Text> {
+fn decode(store: &Store, trace: &SharedTrace, path: &str, options: &Options) -> Result<Text> {
     let label = options.get("encoding").unwrap_or(UTF_8.name());
     let encoding =
         Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::unsupported(format!("the encoding {label}")))?;
-    let bytes = reading::content(reader.lab.store(), path)?;
+    let bytes = reading::content(store, path)?;
     let (mut content, mut encoding, mut damaged) = encoding.decode(&bytes);
     // Text that has any sound UTF-8 beyond ASCII is damaged UTF-8, and not another encoding.
     let is_legacy = || content.chars().all(|letter| letter.is_ascii() || letter == char::REPLACEMENT_CHARACTER);
     if damaged && options.get("encoding").is_none() && Encoding::for_bom(&bytes).is_none() && is_legacy() {
-        reader.trace.note(format!(
+        trace.note(format!(
             "{path} is not UTF-8, so the lab read it as Windows-1252. Check its accented letters. Spark needs \
              .option(\"encoding\", \"windows-1252\")."
         ));

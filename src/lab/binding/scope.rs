@@ -1,0 +1,107 @@
+//! A write's condition, kept as text so that a waiting writer can be saved and still be checked for conflicts.
+
+use std::sync::Arc;
+
+use arrow::{
+    array::{ArrayRef, BooleanArray, RecordBatch},
+    buffer::BooleanBuffer,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error, Result,
+    columnar::{
+        expression::{Bounds, Expression, ExpressionRef},
+        holds,
+        schema::Schema,
+    },
+    delta::operations::Condition,
+    sql::{
+        self, Input, Session,
+        statement::{Expr, Name},
+    },
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    condition: String,
+    /// The table, and for a MERGE then its source: each one's qualifier and columns.
+    inputs: Vec<(Vec<String>, Schema)>,
+}
+
+/// How a table's columns are named in a statement about it.
+pub fn input(table: &Name, alias: Option<&str>, schema: &Schema) -> Input {
+    Input {
+        qualifier: alias.map_or_else(|| table.parts.clone(), |alias| vec![alias.to_owned()]),
+        schema: schema.arrow(),
+    }
+}
+
+/// Compiles the condition of `command`.
+pub fn condition(session: &Session, expr: &Expr, inputs: &[Input], command: &str) -> Result<Condition> {
+    if sql::has_subquery(expr) {
+        return Err(Error::new(
+            "DELTA_UNSUPPORTED_SUBQUERY",
+            format!("Open-source Delta allows no subquery in the condition of {command}."),
+        )
+        .help("Databricks does. To change rows by what another query finds, use MERGE with that query as its source.")
+        .at(expr.span));
+    }
+    Ok(Condition { text: expr.text.clone(), expression: session.condition(expr, inputs)? })
+}
+
+/// Compiles a condition that Python gives as text.
+pub fn parse_condition(session: &Session, text: &str, schema: &Schema) -> Result<Condition> {
+    let inputs = [Input { qualifier: Vec::new(), schema: schema.arrow() }];
+    Ok(Condition { text: text.to_owned(), expression: session.condition(&sql::parse_expression(text)?, &inputs)? })
+}
+
+impl Scope {
+    pub fn new(condition: &str, inputs: &[Input]) -> Option<Self> {
+        let saved = |input: &Input| Some((input.qualifier.clone(), Schema::from_arrow(input.schema.fields()).ok()?));
+        Some(Self { condition: condition.to_owned(), inputs: inputs.iter().map(saved).collect::<Option<_>>()? })
+    }
+
+    pub fn table_condition(&self, session: &Session) -> Result<ExpressionRef> {
+        let inputs: Vec<Input> = self
+            .inputs
+            .iter()
+            .map(|(qualifier, schema)| Input { qualifier: qualifier.clone(), schema: schema.arrow() })
+            .collect();
+        let whole = session.condition(&sql::parse_expression(&self.condition)?, &inputs)?;
+        Ok(about_table(whole.as_ref(), inputs.first().map_or(0, |table| table.schema.fields().len())))
+    }
+}
+
+/// The parts of a condition that look only at the first `width` columns.
+pub fn about_table(condition: &dyn Expression, width: usize) -> ExpressionRef {
+    Arc::new(AllOf(
+        condition.conjuncts().into_iter().filter(|part| part.columns().iter().all(|&at| at < width)).collect(),
+    ))
+}
+
+struct AllOf(Vec<ExpressionRef>);
+
+impl Expression for AllOf {
+    fn evaluate(&self, rows: &RecordBatch) -> Result<ArrayRef> {
+        let both =
+            |all: BooleanBuffer, part: &ExpressionRef| holds(part.as_ref(), rows).map(|holds| &all & holds.values());
+        Ok(Arc::new(BooleanArray::new(self.0.iter().try_fold(BooleanBuffer::new_set(rows.num_rows()), both)?, None)))
+    }
+
+    fn columns(&self) -> Vec<usize> {
+        self.0.iter().flat_map(|part| part.columns()).collect()
+    }
+
+    fn is_repeatable(&self) -> bool {
+        true
+    }
+
+    fn conjuncts(&self) -> Vec<ExpressionRef> {
+        self.0.clone()
+    }
+
+    fn bounds(&self) -> Bounds {
+        Bounds::All(self.0.iter().map(|part| part.bounds()).collect())
+    }
+}

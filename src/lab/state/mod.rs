@@ -1,0 +1,197 @@
+//! All that a lab holds. It is built on persistent maps, so a copy costs nothing.
+
+pub mod catalog;
+pub mod runs;
+pub mod table_id;
+pub mod tables;
+pub mod trace;
+pub mod waiting;
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use imbl::{OrdMap, Vector};
+use serde::Deserialize;
+
+use self::{
+    catalog::{Catalog, Entry},
+    runs::{Run, Steps},
+    table_id::TableId,
+    tables::Tables,
+    trace::{SharedTrace, Trace},
+    waiting::WaitList,
+};
+use super::settings::Settings;
+use crate::{
+    Error, Result,
+    delta::{Table, transaction::Proposal},
+    env::{Env, Options},
+    job::JobRun,
+    redshift::Cluster,
+    rules::Rulebook,
+    sql::{self, Session},
+    storage::{Cause, File, Ids, Store, path},
+    time::Millis,
+    view::Dialect,
+    words,
+};
+
+pub const MOST_STORED_BYTES: u64 = 1_000_000_000;
+pub const MOST_FILES: usize = 500_000;
+
+#[derive(Clone, Debug)]
+pub struct State {
+    pub env: Env,
+    pub rulebook: Rulebook,
+    pub settings: Settings,
+    /// Where `%use` sends SQL.
+    pub dialect: Dialect,
+    pub catalog: Catalog,
+    pub tables: Tables,
+    /// The Redshift model. An Iceberg table needs no place here: it is its files, and its entry in the catalog.
+    pub cluster: Cluster,
+    pub waiting: WaitList,
+    /// Oldest first.
+    pub job_runs: Vector<Arc<JobRun>>,
+    pub runs: Vector<Arc<Run>>,
+    /// The first run of the lesson's current step.
+    pub step_start: usize,
+    pub steps: Steps,
+    /// The table used last.
+    pub focus: Option<TableId>,
+    pub just_deleted: Arc<BTreeSet<String>>,
+    /// For each file that the last statement weighed, whether it opened it.
+    pub just_read: Arc<OrdMap<String, bool>>,
+    /// What the last Python cell left. With `None`, the next one starts afresh. It is never saved.
+    pub variables: Option<Arc<[Variable]>>,
+}
+
+/// A global name that a cell left behind.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// As JSON, if it is small and plain data.
+    pub value: Option<String>,
+}
+
+/// The parts of a lab that a statement may change.
+pub struct Context<'a> {
+    pub env: &'a mut Env,
+    pub settings: &'a mut Settings,
+    pub catalog: &'a mut Catalog,
+    pub tables: &'a mut Tables,
+    pub trace: &'a SharedTrace,
+}
+
+impl State {
+    pub fn new(rulebook: Rulebook, now: Millis) -> Self {
+        let (store, ids, options) = (Store::default(), Ids::default(), Options::default());
+        Self {
+            env: Env { store, ids, now, rules: rulebook.rules(), options, notes: Vec::new() },
+            rulebook,
+            settings: Settings::default(),
+            dialect: Dialect::default(),
+            catalog: Catalog::default(),
+            tables: Tables::default(),
+            cluster: Cluster::default(),
+            waiting: WaitList::default(),
+            job_runs: Vector::new(),
+            runs: Vector::new(),
+            step_start: 0,
+            steps: Steps::default(),
+            focus: None,
+            just_deleted: Arc::default(),
+            just_read: Arc::default(),
+            variables: None,
+        }
+    }
+
+    /// Runs `work` on a copy. It gives the copy, for the caller to keep or drop, and the trace of what happened.
+    pub fn attempt<T>(&self, work: impl FnOnce(&mut Self, &SharedTrace) -> Result<T>) -> (Result<T>, Self, Trace) {
+        let (mut copy, trace) = (self.clone(), SharedTrace::default());
+        let result = work(&mut copy, &trace);
+        copy.env.notes.drain(..).for_each(|note| trace.note(note));
+        (result, copy, std::mem::take(&mut *trace.get()))
+    }
+
+    pub fn context<'a>(&'a mut self, trace: &'a SharedTrace) -> Context<'a> {
+        let Self { env, settings, catalog, tables, .. } = self;
+        Context { env, settings, catalog, tables, trace }
+    }
+
+    /// A SQL session that looks names up in `names`.
+    pub fn session<'a>(&self, names: &'a dyn sql::catalog::Catalog) -> Session<'a> {
+        Session::new(names, self.env.now, (self.runs.len() as u64) << 44 ^ self.env.now.unsigned_abs())
+    }
+
+    pub fn set_rulebook(&mut self, rulebook: Rulebook) {
+        (self.rulebook, self.env.rules) = (rulebook, rulebook.rules());
+    }
+
+    /// A switch that the user asks for.
+    pub fn choose_rulebook(&mut self, rulebook: Rulebook) -> Result<()> {
+        if self.steps.is_rulebook_locked && rulebook != self.rulebook {
+            let message = format!("This lesson is graded, so it keeps to the rules of {}.", self.rulebook.title());
+            return Err(Error::new("LAB_RULES_LOCKED", message).help("The sandbox can compare the rulebooks."));
+        }
+        self.set_rulebook(rulebook);
+        Ok(())
+    }
+
+    pub fn has_table(&self, table: &TableId) -> bool {
+        match table {
+            TableId::Delta(root) => self.tables.get(root).is_some(),
+            TableId::Iceberg(key) => matches!(self.catalog.entries.get(key), Some(Entry::Iceberg { .. })),
+            TableId::Redshift(key) => self.cluster.tables.contains_key(key),
+        }
+    }
+
+    /// What SQL calls a table.
+    pub fn name_of(&self, table: &TableId) -> String {
+        match table {
+            TableId::Delta(root) => self.catalog.name_of(root),
+            TableId::Iceberg(key) => self.catalog.short_name(key),
+            TableId::Redshift(key) => self.cluster.short_name(key).to_owned(),
+        }
+    }
+
+    /// A failure may leave some of them stored.
+    pub fn put_files(&mut self, files: impl IntoIterator<Item = (String, File)>) -> Result<()> {
+        self.tables.change_files(&mut self.env, |env| {
+            files.into_iter().try_for_each(|(typed, file)| {
+                let path = path::normalize(&typed);
+                env.store.check_free_for_file(&path)?;
+                env.ids.mix_in(path.as_bytes());
+                env.store.put(&path, file);
+                check_limits(&env.store)
+            })
+        })
+    }
+}
+
+impl Context<'_> {
+    pub fn table(&self, root: &str) -> Table {
+        self.tables.open(&self.env.store, root)
+    }
+
+    pub fn commit(&mut self, root: &str, proposal: Proposal) -> Result<()> {
+        self.tables.commit(self.env, root, proposal, None).map(drop)
+    }
+
+    pub fn delete_folder(&mut self, folder: &str, by: &str) -> Result<()> {
+        self.tables.change_files(self.env, |env| {
+            env.store.delete_folder(folder, &Arc::new(Cause::new(by, env.now)));
+            Ok(())
+        })
+    }
+}
+
+pub fn check_limits(store: &Store) -> Result<()> {
+    let limit = match store {
+        _ if store.bytes_held() > MOST_STORED_BYTES => words::size(MOST_STORED_BYTES),
+        _ if store.file_count() > MOST_FILES => words::count(MOST_FILES, "file"),
+        _ => return Ok(()),
+    };
+    Err(Error::limit(format!("The lab's storage holds at most {limit}.")).help("VACUUM or DROP a table to make room."))
+}

@@ -1,0 +1,186 @@
+//! Every statement, with its kind and its function. A function's parameters say what it may touch.
+
+use arrow::array::RecordBatch;
+
+use super::{
+    alter, create, housekeeping, insert, merge, namespaces, optimize, parquet_tables, prepared::Prepared, row_changes,
+    set,
+};
+use crate::{
+    Result,
+    env::Env,
+    lab::{
+        iceberg,
+        query::{Resolver, describe, show},
+        state::{
+            Context,
+            catalog::{Catalog, Found},
+        },
+    },
+    sql::{
+        Parsed,
+        statement::{Alteration, IfExists, Name, RedshiftStatement, Statement},
+    },
+};
+
+type Rows = Result<Option<RecordBatch>>;
+type Read<'a> = dyn FnOnce(&Resolver) -> Rows + 'a;
+type Write<'a> = dyn FnOnce(&Resolver, &mut Env) -> Result<Option<Prepared>> + 'a;
+type Change<'a> = dyn FnOnce(&Resolver, &mut Context) -> Rows + 'a;
+
+pub enum Handler<'a> {
+    /// It changes nothing.
+    Read(Box<Read<'a>>),
+    /// It stores files and proposes one commit, so `%begin` can pause it.
+    Write(Box<Write<'a>>),
+    /// It may change storage, the catalog and the settings.
+    Change(Box<Change<'a>>),
+    /// It may change the Redshift model.
+    Redshift(&'a RedshiftStatement),
+}
+
+pub struct Route<'a> {
+    /// What `lab.runs` calls it.
+    pub kind: &'static str,
+    /// If this names an Iceberg table, Iceberg answers in the handler's place.
+    pub table: Option<&'a Name>,
+    pub handler: Handler<'a>,
+}
+
+pub fn route<'a>(statement: &'a Parsed, catalog: &Catalog) -> Route<'a> {
+    use RedshiftStatement::*;
+    match statement {
+        Parsed::Spark(statement)
+        | Parsed::Redshift(Shared(statement @ (Statement::Set { .. } | Statement::Reset { .. }))) => {
+            in_spark(statement, catalog)
+        }
+        Parsed::Redshift(statement) => {
+            let kind = match statement {
+                Shared(shared) => in_spark(shared, catalog).kind,
+                CreateTable(_) => "CREATE TABLE",
+                CreateSchema { .. } => "CREATE SCHEMA",
+                SearchPath(_) => "SET",
+                Vacuum { .. } => "VACUUM",
+            };
+            Route { kind, table: None, handler: Handler::Redshift(statement) }
+        }
+    }
+}
+
+#[rustfmt::skip]
+fn in_spark<'a>(statement: &'a Statement, catalog: &Catalog) -> Route<'a> {
+    use Statement::*;
+    let is_parquet = |name| matches!(catalog.find(name), Ok(Found::Table { entry, .. }) if entry.parquet.is_some());
+    match statement {
+        Query(query) => read("SELECT", |lab| lab.session().query(query)),
+        CreateTable(it) if matches!(it.existing, IfExists::Replace | IfExists::MustReplace) =>
+            change("CREATE TABLE", |lab, context| create::table(lab, context, it)).on(&it.table),
+        CreateTable(it) => change("CREATE TABLE", |lab, context| create::table(lab, context, it)),
+        Insert(it) if is_parquet(&it.table) =>
+            change("INSERT", |lab, context| parquet_tables::insert(lab, context, it)),
+        Insert(it) => write("INSERT", |lab, env| insert::insert(lab, env, it)).on(&it.table),
+        Update { table, alias, assignments, condition } => write("UPDATE", |lab, env| {
+            row_changes::update(lab, env, table, alias.as_deref(), assignments, condition.as_ref())
+        }).on(table),
+        Delete { table, alias, condition } =>
+            write("DELETE", |lab, env| row_changes::delete(lab, env, table, alias.as_deref(), condition.as_ref())).on(table),
+        Merge(it) => write("MERGE", |lab, env| merge::merge(lab, env, it)).on(&it.table),
+        Truncate { table, has_partition_clause } =>
+            write("TRUNCATE", |lab, env| row_changes::truncate(lab, env, table, *has_partition_clause)).on(table),
+        AlterTable { table, change: Alteration::Rename(to) } =>
+            change("ALTER TABLE", |lab, context| alter::rename(lab, context, table, to)).on(table),
+        AlterTable { table, change: Alteration::SetLocation(to) } =>
+            change("ALTER TABLE", |lab, context| alter::set_location(lab, context, table, to)).on(table),
+        AlterTable { table, change } => write("ALTER TABLE", |lab, env| alter::alter(lab, env, table, change)).on(table),
+        DropTable { table, if_exists, .. } =>
+            change("DROP TABLE", |lab, context| namespaces::drop_entry(lab, context, table, *if_exists, false)).on(table),
+        Convert { table, partitioned_by, collect_statistics } => change("CONVERT", |lab, context| {
+            parquet_tables::convert(lab, context, table, partitioned_by, *collect_statistics)
+        }).on(table),
+        Restore { table, to } => change("RESTORE", |lab, context| housekeeping::restore(lab, context, table, to)),
+        Vacuum { table, retain_hours, dry_run, lite } => change(if *dry_run { "VACUUM DRY RUN" } else { "VACUUM" },
+            |lab, context| housekeeping::vacuum(lab, context, table, *retain_hours, *lite, *dry_run)),
+        Optimize { table, condition, zorder_by, full } =>
+            write("OPTIMIZE", |lab, env| optimize::optimize(lab, env, table, condition.as_ref(), zorder_by, *full)),
+        Reorg { table, condition } => write("REORG", |lab, env| optimize::reorg(lab, env, table, condition.as_ref())),
+        Repair { table, dry_run } => change(if *dry_run { "FSCK DRY RUN" } else { "FSCK" },
+            |lab, context| housekeeping::repair(lab, context, table, *dry_run)),
+        Refresh { table } => read("REFRESH", |lab| lab.find(table).map(drop)),
+        DescribeHistory { table, limit } => read("DESCRIBE HISTORY", |lab| describe::history(lab, table, *limit)),
+        DescribeDetail { table } => read("DESCRIBE DETAIL", |lab| describe::detail(lab, table)),
+        DescribeTable { table, extended } => read("DESCRIBE", |lab| describe::table(lab, table, *extended)),
+        DescribeQuery(query) => read("DESCRIBE", |lab| describe::query(lab, query)),
+        DescribeDatabase { name } => read("DESCRIBE", |lab| describe::database(lab, name)),
+        ShowTables { database, pattern } => read("SHOW", |lab| show::entries(lab, database.as_ref(), pattern.as_ref(), false)),
+        ShowViews { database, pattern } => read("SHOW", |lab| show::entries(lab, database.as_ref(), pattern.as_ref(), true)),
+        ShowDatabases { catalog, pattern } => read("SHOW", |lab| show::databases(lab, catalog.as_ref(), pattern.as_ref())),
+        ShowCatalogs { pattern } => read("SHOW", |lab| show::catalogs(lab, pattern.as_ref())),
+        ShowProperties { table, key } => read("SHOW TBLPROPERTIES", |lab| show::properties(lab, table, key.as_ref())).on(table),
+        ShowColumns { table } => read("SHOW", |lab| show::columns(lab, table)),
+        ShowPartitions { table } => read("SHOW", |lab| show::partitions(lab, table)).on(table),
+        ShowCreateTable { table } => read("SHOW", |lab| show::create_table(lab, table)).on(table),
+        CreateDatabase { name, if_not_exists, location, comment } => change("CREATE DATABASE", |_, context| {
+            namespaces::create_database(context, name, *if_not_exists, location.as_deref(), comment.clone())
+        }),
+        DropDatabase { name, if_exists, cascade } =>
+            change("DROP DATABASE", |_, context| namespaces::drop_database(context, name, *if_exists, *cascade)),
+        CreateCatalog { name, if_not_exists } =>
+            change("CREATE CATALOG", |_, context| namespaces::create_catalog(context, name, *if_not_exists)),
+        DropCatalog { name, if_exists, cascade } =>
+            change("DROP CATALOG", |_, context| namespaces::drop_catalog(context, name, *if_exists, *cascade)),
+        Use { name } => change("USE", |_, context| namespaces::use_database(context, name)),
+        UseCatalog { name } => change("USE", |_, context| namespaces::use_catalog(context, name)),
+        CreateView { name, columns, query, temporary, existing } => change("CREATE VIEW", |lab, context| {
+            namespaces::create_view(lab, context, name, columns, query, *temporary, *existing)
+        }),
+        DropView { name, if_exists } =>
+            change("DROP VIEW", |lab, context| namespaces::drop_entry(lab, context, name, *if_exists, true)),
+        Set { key, value } => change("SET", |_, context| set::set(context, key.as_deref(), value.as_deref())),
+        Reset { key } => change("RESET", |_, context| set::reset(context, key.as_deref())),
+        Call(call) => change("CALL", |lab, context| iceberg::procedures::call(&lab.session(), context, call)),
+    }
+}
+
+fn read<'a, T: Output>(kind: &'static str, run: impl FnOnce(&Resolver) -> Result<T> + 'a) -> Route<'a> {
+    Route { kind, table: None, handler: Handler::Read(Box::new(|lab| run(lab).map(T::rows))) }
+}
+
+fn write<'a, T: Into<Option<Prepared>>>(
+    kind: &'static str,
+    run: impl FnOnce(&Resolver, &mut Env) -> Result<T> + 'a,
+) -> Route<'a> {
+    Route { kind, table: None, handler: Handler::Write(Box::new(|lab, env| run(lab, env).map(T::into))) }
+}
+
+fn change<'a, T: Output>(kind: &'static str, run: impl FnOnce(&Resolver, &mut Context) -> Result<T> + 'a) -> Route<'a> {
+    Route { kind, table: None, handler: Handler::Change(Box::new(|lab, context| run(lab, context).map(T::rows))) }
+}
+
+impl<'a> Route<'a> {
+    fn on(self, table: &'a Name) -> Self {
+        Self { table: Some(table), ..self }
+    }
+}
+
+/// What a statement's function may return.
+trait Output {
+    fn rows(self) -> Option<RecordBatch>;
+}
+
+impl Output for () {
+    fn rows(self) -> Option<RecordBatch> {
+        None
+    }
+}
+
+impl Output for RecordBatch {
+    fn rows(self) -> Option<RecordBatch> {
+        Some(self)
+    }
+}
+
+impl Output for Option<RecordBatch> {
+    fn rows(self) -> Self {
+        self
+    }
+}
