@@ -30,12 +30,15 @@ pub struct Rules {
     pub classes_every_error: bool,
     /// What a commit records as its writer.
     pub engine_info: &'static str,
-    pub habits: Habits,
+    pub habits: Quirks,
 }
 
-/// Where Python's `deltalake` package goes its own way. Spark has none of these habits, under any rulebook.
+#[deprecated = "use Quirks"]
+pub type Habits = Quirks;
+
+/// Where Python's `deltalake` package goes its own way. Spark has none of these, under any rulebook.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Habits {
+pub struct Quirks {
     /// Checkpoints fall on versions 99, 199, … and not on 10, 20, … or a RESTORE.
     pub checkpoints_by_count: bool,
     /// The log is cleaned after every commit, with a cutoff that is not rounded to the day.
@@ -83,7 +86,7 @@ impl Rulebook {
                 has_truncate: true,
                 classes_every_error: true,
                 engine_info: "Delta-Lab (delta-4.4 rules)",
-                habits: Habits::default(),
+                habits: Quirks::default(),
             },
             Self::Delta40 => Rules {
                 honours_retain_hours: true,
@@ -92,7 +95,7 @@ impl Rulebook {
                 has_truncate: false,
                 classes_every_error: false,
                 engine_info: "Delta-Lab (delta-4.0 rules)",
-                habits: Habits::default(),
+                habits: Quirks::default(),
             },
         }
     }
@@ -107,7 +110,7 @@ impl Rules {
         has_truncate: false,
         classes_every_error: true,
         engine_info: "Delta-Lab (deltalake 1.7 rules)",
-        habits: Habits {
+        habits: Quirks {
             checkpoints_by_count: true,
             cleans_log_eagerly: true,
             strict_durations: true,

@@ -9,8 +9,12 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result, time::Millis, words};
 
 /// The most that one upload may hold or unpack to. On its way in it is in memory several times over.
-pub const MOST_BYTES: u64 = 300_000_000;
-pub const MOST_ITEMS: usize = 400_000;
+pub const MAX_BYTES: u64 = 300_000_000;
+#[deprecated = "use MAX_BYTES"]
+pub const MOST_BYTES: u64 = MAX_BYTES;
+pub const MAX_ITEMS: usize = 400_000;
+#[deprecated = "use MAX_ITEMS"]
+pub const MOST_ITEMS: usize = MAX_ITEMS;
 
 const LOG: &str = "_delta_log/";
 
@@ -110,14 +114,14 @@ pub fn sort(items: &[Item]) -> Result<Sorted> {
     };
     let wanted: Vec<usize> = (0..items.len()).collect();
     match total(items, &wanted) {
-        bytes if bytes > MOST_BYTES => Err(too_large("That is", bytes)),
+        bytes if bytes > MAX_BYTES => Err(too_large("That is", bytes)),
         _ => Ok(Sorted { shape, wanted }),
     }
 }
 
 pub fn check_count(count: usize) -> Result<()> {
-    if count > MOST_ITEMS {
-        return Err(Error::limit(format!("The lab takes at most {MOST_ITEMS} files at a time."))
+    if count > MAX_ITEMS {
+        return Err(Error::limit(format!("The lab takes at most {MAX_ITEMS} files at a time."))
             .help("Drop only the table's _delta_log folder."));
     }
     Ok(())
@@ -134,7 +138,7 @@ pub fn check_inside(path: &str) -> Result<()> {
 
 /// `subject` is the start of a sentence that the size completes.
 pub fn too_large(subject: &str, bytes: u64) -> Error {
-    let (size, limit) = (words::size(bytes), words::size(MOST_BYTES));
+    let (size, limit) = (words::size(bytes), words::size(MAX_BYTES));
     Error::limit(format!("{subject} {size}, and the lab takes at most {limit} at a time."))
         .help("For a large table, drop its folder or its _delta_log unzipped: the lab then reads only what it needs.")
 }
@@ -183,7 +187,7 @@ fn choose(items: &[Item], layout: &Layout) -> Result<Vec<usize>> {
     let thinned: Vec<usize> = log.iter().copied().filter(is_needed).collect();
     let least = total(items, &thinned);
     let choices = [under(layout.folder.as_ref().unwrap_or(&layout.log)), log, thinned];
-    choices.into_iter().find(|choice| total(items, choice) <= MOST_BYTES).ok_or_else(|| {
+    choices.into_iter().find(|choice| total(items, choice) <= MAX_BYTES).ok_or_else(|| {
         too_large("Even without its middle checkpoints, that log is", least)
             .help("Copy one recent checkpoint and the log files from its version on.")
     })
@@ -229,9 +233,9 @@ mod tests {
             sort(&items(&files)).map(|sorted| sorted.wanted).map_err(|error| error.class)
         };
         assert_eq!(wanted(1, 1), Ok(vec![0, 1, 2, 3, 4]));
-        assert_eq!(wanted(MOST_BYTES, 1), Ok(vec![1, 2, 3, 4]));
-        assert_eq!(wanted(1, MOST_BYTES / 3), Ok(vec![1, 2, 4]));
-        assert_eq!(wanted(1, MOST_BYTES), Err("LAB_LIMIT_EXCEEDED".to_owned()));
+        assert_eq!(wanted(MAX_BYTES, 1), Ok(vec![1, 2, 3, 4]));
+        assert_eq!(wanted(1, MAX_BYTES / 3), Ok(vec![1, 2, 4]));
+        assert_eq!(wanted(1, MAX_BYTES), Err("LAB_LIMIT_EXCEEDED".to_owned()));
     }
 
     #[test]

@@ -13,13 +13,13 @@ use walkdir::WalkDir;
 use super::Failure;
 use crate::{
     delta::log,
-    lab::{MOST_FILES, MOST_STORED_BYTES},
+    lab::{MAX_FILES, MAX_STORED_BYTES},
     storage::{File, Store, path},
     time::Millis,
     words,
 };
 
-const MOST_TEXT_BYTES: u64 = 50_000_000;
+const MAX_TEXT_BYTES: u64 = 50_000_000;
 
 fn cannot(verb: &str, place: &Path, cause: impl std::fmt::Display) -> Failure {
     Failure::Call(format!("cannot {verb} {}: {cause}", place.display()))
@@ -31,10 +31,10 @@ pub fn read_text(place: &Path) -> Result<String, Failure> {
         if place == "-" { Ok(Box::new(io::stdin())) } else { fs::File::open(place).map(|file| Box::new(file) as _) };
     let mut bytes = Vec::new();
     source
-        .and_then(|source| source.take(MOST_TEXT_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|source| source.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|cause| cannot("read", place, cause))?;
-    if bytes.len() as u64 > MOST_TEXT_BYTES {
-        return Err(cannot("read", place, format!("it is over the limit of {}", words::size(MOST_TEXT_BYTES))));
+    if bytes.len() as u64 > MAX_TEXT_BYTES {
+        return Err(cannot("read", place, format!("it is over the limit of {}", words::size(MAX_TEXT_BYTES))));
     }
     crate::text::decode(&bytes).map_err(|cause| cannot("read", place, cause))
 }
@@ -80,10 +80,10 @@ fn read_tree(host: &Path, place: &str) -> Result<Vec<(String, File)>, Failure> {
         let facts = entry.metadata().map_err(|cause| cannot("mount", host, cause))?;
         if facts.is_file() {
             total += facts.len();
-            if total > MOST_STORED_BYTES || found.len() >= MOST_FILES {
+            if total > MAX_STORED_BYTES || found.len() >= MAX_FILES {
                 let limit = format!(
-                    "the lab holds at most {} in {MOST_FILES} files; --mount-log needs only a table's log",
-                    words::size(MOST_STORED_BYTES)
+                    "the lab holds at most {} in {MAX_FILES} files; --mount-log needs only a table's log",
+                    words::size(MAX_STORED_BYTES)
                 );
                 return Err(cannot("mount", host, limit));
             }

@@ -13,7 +13,7 @@ use crate::{
     view::Grid,
 };
 
-const MOST_ROWS_SHOWN: usize = 1000;
+const MAX_ROWS_SHOWN: usize = 1000;
 
 fn result_set(rows: &RecordBatch) -> Value {
     let columns: Vec<&String> = rows.schema_ref().fields().iter().map(|field| field.name()).collect();
@@ -75,7 +75,7 @@ pub fn text(output: &mut impl Write, script: &str, piece: &Piece, outcome: Resul
         let line = 1 + script.bytes().take(offset).filter(|byte| *byte == b'\n').count();
         writeln!(io::stderr(), "line {line}: {error}")?;
     }
-    if let Ok(report) = outcome.map(|outcome| outcome.report(MOST_ROWS_SHOWN)) {
+    if let Ok(report) = outcome.map(|outcome| outcome.report(MAX_ROWS_SHOWN)) {
         report.rows.iter().chain(&report.more).try_for_each(|grid| table(output, grid))?;
         writeln!(output, "{}", report.effect)?;
         report.notes.iter().try_for_each(|note| writeln!(output, "Note: {note}"))?;

@@ -14,7 +14,11 @@ use arrow::{
     datatypes::SchemaRef,
 };
 
-use self::expression::Expression;
+pub use self::{
+    expression::{Bounds, ColumnPath, Comparison, Expression, ExpressionRef},
+    parquet_file::ParquetFile,
+    schema::{Field, Schema, Type, key, same_name},
+};
 use crate::{Error, Result};
 
 /// A batch that keeps its row count even with no columns.

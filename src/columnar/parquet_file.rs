@@ -22,7 +22,9 @@ use super::types;
 use crate::{Error, Result};
 
 /// The most rows that one file may hold, since a file is read whole.
-pub const MOST_ROWS: u64 = 20_000_000;
+pub const MAX_ROWS: u64 = 20_000_000;
+#[deprecated = "use MAX_ROWS"]
+pub const MOST_ROWS: u64 = MAX_ROWS;
 const BATCH_ROWS: usize = 1 << 16;
 
 pub struct ParquetFile {
@@ -42,9 +44,9 @@ impl ParquetFile {
                 .map_err(|error| unreadable(path, error))?;
         }
         let file = Self { path: path.to_owned(), bytes, metadata };
-        if file.row_count() > MOST_ROWS {
+        if file.row_count() > MAX_ROWS {
             return Err(Error::limit(format!(
-                "{path} has {} rows; the lab reads at most {MOST_ROWS} in a file.",
+                "{path} has {} rows; the lab reads at most {MAX_ROWS} in a file.",
                 file.row_count()
             )));
         }

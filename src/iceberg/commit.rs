@@ -13,7 +13,7 @@ use super::{
 use crate::{Error, Result, env::Env, storage::path, words};
 
 /// Every metadata file lists every snapshot, so storage grows with the square of their number.
-const MOST_SNAPSHOTS: usize = 500;
+const MAX_SNAPSHOTS: usize = 500;
 /// Iceberg's `commit.manifest.min-count-to-merge`.
 const MANIFESTS_TO_MERGE: usize = 100;
 
@@ -118,8 +118,8 @@ impl Write {
 
     /// Manifests that lose no file are shared with the parent. The others are written again.
     fn build_on(&mut self, env: &mut Env, table: &Table) -> Result<()> {
-        if table.metadata.snapshots.len() >= MOST_SNAPSHOTS {
-            return Err(Error::limit(format!("An Iceberg table in the lab keeps at most {MOST_SNAPSHOTS} snapshots."))
+        if table.metadata.snapshots.len() >= MAX_SNAPSHOTS {
+            return Err(Error::limit(format!("An Iceberg table in the lab keeps at most {MAX_SNAPSHOTS} snapshots."))
                 .help("expire_snapshots makes room."));
         }
         self.attempt = self.attempt.saturating_add(1);

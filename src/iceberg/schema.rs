@@ -8,10 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Error, Result,
-    columnar::{
-        schema::{Field, Schema, Type, key, same_name},
-        types,
-    },
+    columnar::{Field, Schema, Type, key, same_name, types},
 };
 
 fn primitives() -> [(&'static str, DataType); 10] {

@@ -17,10 +17,8 @@ use super::{
 use crate::{
     Error, Result,
     columnar::{
-        constraints,
-        parquet_file::{self, ParquetFile},
+        ParquetFile, Schema, constraints, parquet_file,
         physical::{self, ColumnMapping},
-        schema::Schema,
     },
     env::Env,
     storage::{File, Store, path, reading},

@@ -3,7 +3,7 @@
 use super::{ENVIRONMENT_DEFAULT, Job, Link, Platform, Schedule, Unit, VacuumOption};
 use crate::{Error, Result, words};
 
-const MOST_TABLES: usize = 50;
+const MAX_TABLES: usize = 50;
 const LONGEST_NAME: usize = 128;
 
 pub struct Field {
@@ -150,8 +150,8 @@ impl Job {
         }
         match self.tables.len() {
             0 => Err(invalid("Name at least one table to vacuum.".to_owned())),
-            1..=MOST_TABLES => Ok(self),
-            _ => Err(Error::limit(format!("A job vacuums at most {MOST_TABLES} tables."))),
+            1..=MAX_TABLES => Ok(self),
+            _ => Err(Error::limit(format!("A job vacuums at most {MAX_TABLES} tables."))),
         }
     }
 }

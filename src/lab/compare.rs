@@ -10,14 +10,14 @@ use crate::{
     view::{Compared, Report},
 };
 
-const MOST_PIECES: usize = 500;
+const MAX_PIECES: usize = 500;
 const ROWS_SHOWN: usize = 8;
 
 impl Lab {
     /// Both sides go on after a failure, since what follows it is often the point.
     pub fn compare_rulebooks(&self, pieces: &[Piece]) -> Result<Vec<Compared>> {
-        if pieces.len() > MOST_PIECES {
-            return Err(Error::limit(format!("A comparison takes at most {MOST_PIECES} statements.")));
+        if pieces.len() > MAX_PIECES {
+            return Err(Error::limit(format!("A comparison takes at most {MAX_PIECES} statements.")));
         }
         if pieces.iter().any(|piece| piece.kind == PieceKind::Python) {
             return Err(Error::unsupported("Python in a comparison of rulebooks").help("Write those steps in SQL."));

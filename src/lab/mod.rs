@@ -35,11 +35,11 @@ use arrow::array::RecordBatch;
 pub use self::{
     outcome::Outcome,
     rows::{grid, json_rows},
-    state::{MOST_FILES, MOST_STORED_BYTES},
+    state::{MAX_FILES, MAX_STORED_BYTES},
 };
 use self::{
     python::Python,
-    state::{State, check_limits, runs::Run, table_id::TableId},
+    state::{Run, State, TableId, check_limits},
     views::index::IndexCache,
 };
 use crate::{
@@ -54,6 +54,10 @@ use crate::{
 
 /// 2026-01-05 09:00:00 UTC.
 pub const START: Millis = 1_767_603_600_000;
+#[deprecated = "use MAX_STORED_BYTES"]
+pub const MOST_STORED_BYTES: u64 = MAX_STORED_BYTES;
+#[deprecated = "use MAX_FILES"]
+pub const MOST_FILES: usize = MAX_FILES;
 
 /// A copy costs nothing.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use arrow::array::RecordBatch;
 
 use super::{
     rows,
-    state::{State, table_id::TableId, trace::Trace},
+    state::{State, TableId, Trace},
     views,
 };
 use crate::{

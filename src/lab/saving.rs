@@ -10,12 +10,7 @@ use super::{
     Lab,
     commands::clock,
     settings::Settings,
-    state::{
-        State,
-        runs::Steps,
-        table_id::TableId,
-        waiting::{DeltaWrite, Scheduled, Task, Waiting, Writer},
-    },
+    state::{DeltaWrite, Scheduled, State, Steps, TableId, Task, Waiting, Writer},
 };
 use crate::{
     Error, Result,

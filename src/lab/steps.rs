@@ -1,6 +1,6 @@
 //! A lesson's steps: which runs were the learner's in each, and whether the rulebook is locked.
 
-use super::{Lab, state::runs::Stretch};
+use super::{Lab, state::Stretch};
 use crate::{
     Result,
     rules::Rulebook,

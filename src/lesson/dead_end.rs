@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// How many of an answer's endings are tried. Each try runs on a copy of the lab, after every Run.
-const MOST_ENDINGS: usize = 12;
+const MAX_ENDINGS: usize = 12;
 
 /// A learner may be part of the way through an answer, so its endings are tried as well as the whole of it.
 /// Python runs only when the learner says so, and so a step that is answered in Python is never a dead end.
@@ -25,7 +25,7 @@ pub fn is_dead_end(lab: &Lab, step: &Step) -> bool {
         play::assess(&lab, step).solved()
     };
     !answers.iter().any(|answer| {
-        let later_starts = answer.len().saturating_sub(MOST_ENDINGS).max(1)..=answer.len();
+        let later_starts = answer.len().saturating_sub(MAX_ENDINGS).max(1)..=answer.len();
         solves(answer) || later_starts.into_iter().any(|start| solves(&answer[start..]))
     })
 }

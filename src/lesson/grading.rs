@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Lesson, Problem, Step, yaml::Settings};
 
-pub const MOST_POINTS: u32 = 1000;
+pub const MAX_POINTS: u32 = 1000;
 
 /// Each number is a percentage: the pass mark of the lesson's points, and a cost of its step's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -32,7 +32,7 @@ use crate::{
 };
 pub use companions::{ErrorIndex, Glossary, Term};
 pub use course::{Course, Unit, is_lesson_id};
-pub use grading::{Grading, MOST_POINTS, Mark, Score};
+pub use grading::{Grading, MAX_POINTS, Mark, Score};
 pub use prose::Prose;
 
 #[cfg(feature = "engine")]

@@ -3,15 +3,15 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
-    Choice, Code, DataFile, Goal, Lesson, MOST_POINTS, Mistake, Prediction, Problem, Prose, Step, Tab, front_matter,
+    Choice, Code, DataFile, Goal, Lesson, MAX_POINTS, Mistake, Prediction, Problem, Prose, Step, Tab, front_matter,
     normalise,
     outline::{self, Fence, Level, Section},
 };
 use crate::script::PYTHON_MARK;
 
 /// A short link can unpack to more than a page could draw.
-const MOST_HEADINGS: usize = 2000;
-const MOST_PROBLEMS: usize = 50;
+const MAX_HEADINGS: usize = 2000;
+const MAX_PROBLEMS: usize = 50;
 
 impl Lesson {
     /// Reads a lesson, or lists what is wrong with its form.
@@ -19,15 +19,15 @@ impl Lesson {
         let source = normalise(markdown).map_err(|problem| vec![problem])?;
         let (mut lesson, body_start) = front_matter::read(&source).map_err(|problem| vec![problem])?;
         let sections = outline::sections(&source, body_start);
-        if let Some(extra) = sections.get(MOST_HEADINGS + 1) {
-            return Err(vec![extra.problem(format!("A lesson may have up to {MOST_HEADINGS} steps and parts."))]);
+        if let Some(extra) = sections.get(MAX_HEADINGS + 1) {
+            return Err(vec![extra.problem(format!("A lesson may have up to {MAX_HEADINGS} steps and parts."))]);
         }
         let mut problems: Vec<Problem> = sections.iter().filter_map(|section| lesson.add(section).err()).collect();
         if lesson.steps.is_empty() {
             problems.push(Problem::new(1, "The lesson has no steps. Start each with a `## Title` line."));
         }
         problems.extend(lesson.grading_problem());
-        problems.truncate(MOST_PROBLEMS);
+        problems.truncate(MAX_PROBLEMS);
         if problems.is_empty() { Ok(lesson) } else { Err(problems) }
     }
 
@@ -165,8 +165,8 @@ fn points(part: &Section) -> Result<u32, Problem> {
     if !part.body.trim().is_empty() {
         return Err(part.problem("Nothing goes under `Points`. The step's text comes before its first part."));
     }
-    let points = part.label("Points: 2")?.parse().ok().filter(|points| *points <= MOST_POINTS);
-    points.ok_or_else(|| part.problem(format!("A step's points are a whole number from 0 to {MOST_POINTS}.")))
+    let points = part.label("Points: 2")?.parse().ok().filter(|points| *points <= MAX_POINTS);
+    points.ok_or_else(|| part.problem(format!("A step's points are a whole number from 0 to {MAX_POINTS}.")))
 }
 
 fn tab(part: &Section) -> Result<Tab, Problem> {

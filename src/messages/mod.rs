@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The most rows of one result that the page is sent.
-pub const MOST_ROWS: usize = 500;
+pub const MAX_ROWS: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {

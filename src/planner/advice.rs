@@ -1,7 +1,7 @@
 //! Looking for the cheapest policy that meets some needs. Storage only grows with retention, so the search starts from
 //! the least that could do, and lengthens or tightens only what a simulation shows to fall short.
 
-use super::{Advice, Forecast, Scenario, fields::MOST_DAYS, forecast::spell};
+use super::{Advice, Forecast, Scenario, fields::MAX_DAYS, forecast::spell};
 use crate::{
     Error, Result,
     time::{DAY, HOUR, Millis},
@@ -19,7 +19,7 @@ fn with_retention(mut scenario: Scenario, retention: Millis) -> Scenario {
     // Long enough to settle, and for a row that overstays to be seen doing so.
     let settled = (policy.file_retention + DAY + policy.bucket_versioning + 30 * DAY)
         .max(scenario.needs.erasure_deadline.unwrap_or(0) + 2 * DAY);
-    scenario.days = scenario.days.max((round_up(settled, DAY) / DAY).unsigned_abs()).min(MOST_DAYS);
+    scenario.days = scenario.days.max((round_up(settled, DAY) / DAY).unsigned_abs()).min(MAX_DAYS);
     scenario
 }
 
@@ -33,9 +33,9 @@ pub fn first_trial(asked: &Scenario) -> Result<Scenario> {
                 "Give a recovery window, a longest job or an erasure deadline to meet.",
             ));
         }
-        Some(longest) if longest > (MOST_DAYS as Millis - 31) * DAY => {
+        Some(longest) if longest > (MAX_DAYS as Millis - 31) * DAY => {
             return Err(Error::limit(format!(
-                "A need of {} cannot be tested in the {MOST_DAYS} days that the planner simulates.",
+                "A need of {} cannot be tested in the {MAX_DAYS} days that the planner simulates.",
                 duration(longest)
             )));
         }

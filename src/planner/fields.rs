@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{time::Millis, words};
 
-pub const MOST_DAYS: u64 = 730;
+pub const MAX_DAYS: u64 = 730;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
@@ -102,7 +102,7 @@ fn changes_some_rows(scenario: &Scenario) -> bool {
 
 #[rustfmt::skip]
 pub const FIELDS: [Field; 24] = [
-    field!(Workload "days", "Days to simulate", days, |text| units::whole(text, MOST_DAYS), plain,
+    field!(Workload "days", "Days to simulate", days, |text| units::whole(text, MAX_DAYS), plain,
         "Up to two years. Run well past both retentions, so that the table settles."),
     field!(Workload "table_size", "Table size", workload.table_size, units::size, spell_size,
         "Its live data on the first day: sizeInBytes in DESCRIBE DETAIL."),

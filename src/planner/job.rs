@@ -5,7 +5,7 @@ use crate::{Error, Result, env::LogDetail, lab::Lab};
 
 /// In files written or looked at.
 const EFFORT_A_STEP: u64 = 20_000;
-const MOST_TRIALS: u64 = 12;
+const MAX_TRIALS: u64 = 12;
 
 enum Goal {
     Forecast,
@@ -69,7 +69,7 @@ impl Job {
             Goal::Lab => self.simulation.check_fits_a_lab().map(|()| self.simulation.detail_needed())?,
             Goal::Advice(asked) => {
                 let forecast = self.simulation.forecast();
-                match advice::next_trial(&self.scenario, &forecast).filter(|_| self.trial < MOST_TRIALS) {
+                match advice::next_trial(&self.scenario, &forecast).filter(|_| self.trial < MAX_TRIALS) {
                     Some(next) => self.scenario = next,
                     None => return Ok(Step::Advice(advice::conclude(asked, self.scenario.clone(), forecast).into())),
                 }

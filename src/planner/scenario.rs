@@ -13,7 +13,7 @@ use crate::{
 
 const FORMAT: u32 = 1;
 const LARGEST_FILE: usize = 100_000;
-const MOST_FILES_AT_START: u64 = 200_000;
+const MAX_FILES_AT_START: u64 = 200_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scenario {
@@ -171,9 +171,9 @@ impl Scenario {
             return Err(Error::new("LAB_INVALID_SCENARIO", message));
         }
         let files = workload.table_size.max(workload.append_size) / workload.file_size.max(1);
-        if files > MOST_FILES_AT_START {
+        if files > MAX_FILES_AT_START {
             return Err(Error::limit(format!(
-                "That is {files} files in one write; the planner allows {MOST_FILES_AT_START}."
+                "That is {files} files in one write; the planner allows {MAX_FILES_AT_START}."
             ))
             .help("Model a tenth of the table, and multiply the cost by ten. The windows stay the same."));
         }

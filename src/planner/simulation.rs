@@ -21,9 +21,9 @@ use crate::{
 
 pub const TABLE: &str = "events";
 pub const ROOT: &str = "/data/events";
-const MOST_FILES: usize = 1_000_000;
+const MAX_FILES: usize = 1_000_000;
 /// A job at most doubles what is stored, so from below this no total can overflow.
-const MOST_BYTES: u64 = 5 * 10u64.pow(18);
+const MAX_BYTES: u64 = 5 * 10u64.pow(18);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Task {
@@ -100,10 +100,10 @@ impl Simulation {
     }
 
     fn check_limits(&self) -> Result<()> {
-        let over = if self.env.store.file_count() > MOST_FILES {
-            format!("{MOST_FILES} files")
-        } else if self.meter.billed_bytes(&self.env) > MOST_BYTES {
-            words::size(MOST_BYTES)
+        let over = if self.env.store.file_count() > MAX_FILES {
+            format!("{MAX_FILES} files")
+        } else if self.meter.billed_bytes(&self.env) > MAX_BYTES {
+            words::size(MAX_BYTES)
         } else {
             return Ok(());
         };
@@ -158,11 +158,11 @@ impl Simulation {
     }
 
     pub fn check_fits_a_lab(&self) -> Result<()> {
-        if self.env.store.file_count() > lab::MOST_FILES {
+        if self.env.store.file_count() > lab::MAX_FILES {
             return Err(Error::limit(format!(
                 "On that day the table has {} files, and the sandbox holds {}.",
                 self.env.store.file_count(),
-                lab::MOST_FILES
+                lab::MAX_FILES
             )));
         }
         Ok(())

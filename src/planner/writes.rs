@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::{ChangeKind, Scenario, Workload, scenario::interval};
 use crate::{
     Result,
-    columnar::schema::{Field, Schema, Type},
+    columnar::{Field, Schema, Type},
     delta::{
         Snapshot,
         data::partition,
@@ -19,7 +19,7 @@ use crate::{
         },
         metadata::properties::{CHECKPOINT_INTERVAL, DELETION_VECTORS, FILE_RETENTION, LOG_RETENTION},
         operations::create::{self, NewTable},
-        transaction::{Manner, Operation, Proposal, Transaction},
+        transaction::{CommitMode, Operation, Proposal, Transaction},
     },
     env::Env,
     storage::File,
@@ -47,12 +47,12 @@ pub fn create(env: &mut Env, transaction: &mut Transaction, scenario: &Scenario)
     };
     create::define(env, transaction, &table)?;
     spread(env, transaction, workload, workload.table_size, 0..workload.partitions);
-    Ok(transaction.propose(Operation::new("CREATE TABLE AS SELECT"), Manner::Always))
+    Ok(transaction.propose(Operation::new("CREATE TABLE AS SELECT"), CommitMode::Always))
 }
 
 pub fn append(env: &mut Env, transaction: &mut Transaction, workload: &Workload, day: u64) -> Proposal {
     spread(env, transaction, workload, workload.append_size, day..day + workload.append_partitions);
-    transaction.propose(Operation::new("WRITE").with("mode", "Append"), Manner::IfNeeded)
+    transaction.propose(Operation::new("WRITE").with("mode", "Append"), CommitMode::IfNeeded)
 }
 
 /// `cursor` is where the last change stopped, so that changes work their way round the table.
@@ -100,7 +100,7 @@ pub fn change(
         ChangeKind::Delete => Operation::new("DELETE"),
         ChangeKind::Overwrite => Operation::new("WRITE").with("mode", "Overwrite"),
     };
-    Ok(transaction.propose(operation, Manner::IfNeeded))
+    Ok(transaction.propose(operation, CommitMode::IfNeeded))
 }
 
 fn pick(snapshot: &Snapshot, percent: f64, cursor: &mut Option<FileKey>) -> Vec<Arc<Add>> {

@@ -32,7 +32,9 @@ use crate::{Error, Result, words};
 
 pub const DATABASE: &str = "dev";
 const PUBLIC: &str = "public";
-pub const MOST_TABLES: usize = 50;
+pub const MAX_TABLES: usize = 50;
+#[deprecated = "use MAX_TABLES"]
+pub const MOST_TABLES: usize = MAX_TABLES;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cluster {

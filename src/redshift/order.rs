@@ -39,7 +39,9 @@ pub(super) fn comparator(left: &dyn Array, right: &dyn Array) -> Result<DynCompa
 }
 
 impl SortKey {
-    pub const MOST_INTERLEAVED: usize = 8;
+    pub const MAX_INTERLEAVED: usize = 8;
+    #[deprecated = "use MAX_INTERLEAVED"]
+    pub const MOST_INTERLEAVED: usize = Self::MAX_INTERLEAVED;
 
     /// These row numbers in the key's order. Rows that tie stay as they were.
     pub(super) fn sort(&self, index: Option<&Index>, rows: &RecordBatch, mut numbers: Vec<u32>) -> Result<Vec<u32>> {

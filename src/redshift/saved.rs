@@ -4,8 +4,8 @@ use arrow::{array::RecordBatch, compute::cast, datatypes::SchemaRef};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Deserializer, Serializer, de, ser};
 
-use super::{SortKey, Table, settings::MOST_BLOCK_ROWS, table::MOST_ROWS};
-use crate::columnar::parquet_file::{self, ParquetFile};
+use super::{SortKey, Table, settings::MAX_BLOCK_ROWS, table::MAX_ROWS};
+use crate::columnar::{ParquetFile, parquet_file};
 
 pub fn serialize<S: Serializer>(rows: &RecordBatch, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&STANDARD.encode(parquet_file::encode(rows).map_err(ser::Error::custom)?))
@@ -32,15 +32,15 @@ impl Table {
         let key_columns = schema.project(&self.key.columns).ok()?;
         if let Some(index) = &mut self.index {
             index.cuts = conform(&index.cuts, key_columns.into())?;
-            let is_sound = (1..=MOST_ROWS).contains(&index.cuts.num_rows())
-                && self.key.columns.len() <= SortKey::MOST_INTERLEAVED
-                && index.fullest.iter().all(|share| *share * MOST_ROWS as f64 >= 0.5);
+            let is_sound = (1..=MAX_ROWS).contains(&index.cuts.num_rows())
+                && self.key.columns.len() <= SortKey::MAX_INTERLEAVED
+                && index.fullest.iter().all(|share| *share * MAX_ROWS as f64 >= 0.5);
             is_sound.then_some(())?;
         }
-        let is_sound = count <= MOST_ROWS
+        let is_sound = count <= MAX_ROWS
             && !schema.fields().is_empty()
             && schema.fields().iter().all(|field| !field.data_type().is_nested())
-            && (1..=MOST_BLOCK_ROWS).contains(&self.block_rows)
+            && (1..=MAX_BLOCK_ROWS).contains(&self.block_rows)
             && self.lengths.iter().all(|length| (1..=self.block_rows).contains(length))
             && [self.marked.len(), self.lengths.iter().sum()] == [count; 2]
             && self.sorted_blocks <= self.lengths.len();

@@ -7,7 +7,9 @@ use crate::{Error, Result, env::parse_boolean};
 const BLOCK_ROWS: &str = "lab.redshift.blockRows";
 pub const ONE_VACUUM_PER_CLUSTER: &str = "lab.redshift.oneVacuumPerCluster";
 pub const KEYS: [&str; 2] = [BLOCK_ROWS, ONE_VACUUM_PER_CLUSTER];
-pub const MOST_BLOCK_ROWS: usize = 100;
+pub const MAX_BLOCK_ROWS: usize = 100;
+#[deprecated = "use MAX_BLOCK_ROWS"]
+pub const MOST_BLOCK_ROWS: usize = MAX_BLOCK_ROWS;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -30,9 +32,9 @@ impl Settings {
         };
         let mut settings = Self::default();
         if let Some(text) = set.get(BLOCK_ROWS) {
-            let rows = text.parse().ok().filter(|rows| (1..=MOST_BLOCK_ROWS).contains(rows));
+            let rows = text.parse().ok().filter(|rows| (1..=MAX_BLOCK_ROWS).contains(rows));
             settings.block_rows =
-                rows.ok_or_else(|| invalid(BLOCK_ROWS, &format!("a whole number from 1 to {MOST_BLOCK_ROWS}"), text))?;
+                rows.ok_or_else(|| invalid(BLOCK_ROWS, &format!("a whole number from 1 to {MAX_BLOCK_ROWS}"), text))?;
         }
         if let Some(text) = set.get(ONE_VACUUM_PER_CLUSTER) {
             settings.one_vacuum_per_cluster =

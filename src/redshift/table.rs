@@ -14,14 +14,14 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::{constraints, schema::Schema},
+    columnar::{Schema, constraints},
     time::Millis,
     words,
 };
 
 /// Marked rows count.
-pub const MOST_ROWS: usize = 20_000;
-pub const MOST_BYTES: usize = 4_000_000;
+pub const MAX_ROWS: usize = 20_000;
+pub const MAX_BYTES: usize = 4_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -119,8 +119,8 @@ impl Table {
     /// whether it did.
     pub fn append(&mut self, batch: &RecordBatch, now: Millis) -> Result<bool> {
         let count = batch.num_rows();
-        if self.rows.num_rows() + count > MOST_ROWS {
-            return Err(full(words::count(MOST_ROWS, "row")));
+        if self.rows.num_rows() + count > MAX_ROWS {
+            return Err(full(words::count(MAX_ROWS, "row")));
         }
         constraints::enforce(&self.schema, &[], batch)?;
         let lands_sorted = self.lengths.is_empty() && !self.key.columns.is_empty() && count > 0;
@@ -130,8 +130,8 @@ impl Table {
         let order = self.key.sort(self.index.as_ref(), batch, (0..count as u32).collect())?;
         self.rows = concat_batches(&self.schema.arrow(), [&self.rows, &take(batch, &order)?])?;
         let sizes = self.rows.columns().iter().map(|column| column.to_data().get_slice_memory_size());
-        if sizes.sum::<Result<usize, _>>()? > MOST_BYTES {
-            return Err(full(words::size(MOST_BYTES as u64)));
+        if sizes.sum::<Result<usize, _>>()? > MAX_BYTES {
+            return Err(full(words::size(MAX_BYTES as u64)));
         }
         self.marked.resize(self.rows.num_rows(), false);
 

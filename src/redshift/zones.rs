@@ -9,10 +9,7 @@ use arrow::array::{Array, ArrayRef, AsArray};
 use super::{Block, Table, order::comparator};
 use crate::{
     Result,
-    columnar::{
-        expression::{Bounds, Comparison, Expression},
-        floats::with_normal_floats,
-    },
+    columnar::{Bounds, Comparison, Expression, floats::with_normal_floats},
 };
 
 #[derive(Clone, Debug, Default)]

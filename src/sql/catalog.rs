@@ -8,7 +8,7 @@ use arrow::{
 };
 
 use super::statement::{Name, Statement};
-use crate::{Result, columnar::expression::ExpressionRef, time::Millis};
+use crate::{Result, columnar::ExpressionRef, time::Millis};
 
 /// A `VERSION AS OF` or `TIMESTAMP AS OF`, worked out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,7 +14,7 @@ use super::{
     statement::{AsOf, Expr, Query},
     typed::Typed,
 };
-use crate::{Error, Result, columnar::expression::ExpressionRef, time::Millis};
+use crate::{Error, Result, columnar::ExpressionRef, time::Millis};
 
 pub struct Session<'a>(Surroundings<'a>);
 

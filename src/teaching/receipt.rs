@@ -12,7 +12,7 @@ use crate::{
 
 pub const LARGEST_FILE: u64 = 5_000_000;
 pub const LONGEST_NAME: usize = 200;
-const MOST_COMMANDS: usize = 20_000;
+const MAX_COMMANDS: usize = 20_000;
 const KIND: &str = "deltalab-receipt";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,8 +82,8 @@ impl Receipt {
             return Err(Error::new("LAB_INVALID_NAME", message));
         }
         let trails = self.steps.iter().flat_map(|claim| &claim.commands);
-        if trails.flat_map(|trail| trail.0.iter().flatten().flatten()).count() > MOST_COMMANDS {
-            return Err(Error::limit(format!("A receipt may hold up to {MOST_COMMANDS} commands.")));
+        if trails.flat_map(|trail| trail.0.iter().flatten().flatten()).count() > MAX_COMMANDS {
+            return Err(Error::limit(format!("A receipt may hold up to {MAX_COMMANDS} commands.")));
         }
         Ok(())
     }

@@ -40,7 +40,7 @@ pub struct Death {
 }
 
 /// More looks than this wait in the queue, from which a stale one can still be withdrawn.
-const MOST_LOOKS_POSTED: usize = 6;
+const MAX_LOOKS_POSTED: usize = 6;
 
 type Job = (Request, oneshot::Sender<Result<Answer>>);
 
@@ -50,12 +50,12 @@ pub struct Engine {
     line: Rc<Line>,
 }
 
-/// What an engine shares with its courier.
+/// What an engine shares with its dispatcher.
 #[derive(Default)]
 struct Line {
     worker: RefCell<Option<EngineWorker>>,
     /// The job that the worker has from the queue.
-    duty: Cell<Duty>,
+    state: Cell<WorkerState>,
     unfinished_jobs: Cell<usize>,
     has_died_unprompted: Cell<bool>,
     on_death: OnceCell<Box<dyn Fn(Death)>>,
@@ -63,7 +63,7 @@ struct Line {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Duty {
+enum WorkerState {
     #[default]
     Free,
     ForPage,
@@ -82,7 +82,7 @@ impl Line {
 
     fn note_death(&self, why: &str) {
         self.abandon_worker();
-        let unreported = (self.duty.get() != Duty::ForUser).then(|| stopped(why));
+        let unreported = (self.state.get() != WorkerState::ForUser).then(|| stopped(why));
         let death = Death { unreported, is_repeat: self.has_died_unprompted.replace(true) };
         if let Some(listener) = self.on_death.get() {
             listener(death);
@@ -109,7 +109,7 @@ impl Engine {
     pub fn new(status: RwSignal<Status>, undoable: RwSignal<Option<String>>, kept: Kept) -> Self {
         let (queue, jobs) = mpsc::unbounded();
         let line = Rc::new(Line { undoable, ..Line::default() });
-        spawn_local(Courier { line: Rc::clone(&line), kept, status }.serve(jobs));
+        spawn_local(Dispatcher { line: Rc::clone(&line), kept, status }.serve(jobs));
         Self { queue, line }
     }
 
@@ -121,7 +121,7 @@ impl Engine {
     pub fn ask(&self, request: Request) -> oneshot::Receiver<Result<Answer>> {
         let (answer, receiver) = oneshot::channel();
         let is_free = |worker: &EngineWorker| {
-            self.line.unfinished_jobs.get() == 0 && worker.count_unanswered() < MOST_LOOKS_POSTED
+            self.line.unfinished_jobs.get() == 0 && worker.count_unanswered() < MAX_LOOKS_POSTED
         };
         // A look changes nothing, so the next need not wait for its answer. The worker then works while the page draws.
         if request.is_look()
@@ -138,7 +138,8 @@ impl Engine {
 
     /// Ends whatever the worker is doing. The next request finds the lab as the last finished one left it.
     pub fn interrupt(&self) {
-        let is_at_work = |worker: &EngineWorker| self.line.duty.get() != Duty::Free || worker.count_unanswered() > 0;
+        let is_at_work =
+            |worker: &EngineWorker| self.line.state.get() != WorkerState::Free || worker.count_unanswered() > 0;
         if self.line.worker().as_ref().is_some_and(is_at_work) {
             self.line.abandon_worker();
         }
@@ -152,13 +153,13 @@ impl Drop for Engine {
     }
 }
 
-struct Courier {
+struct Dispatcher {
     line: Rc<Line>,
     kept: Kept,
     status: RwSignal<Status>,
 }
 
-impl Courier {
+impl Dispatcher {
     async fn serve(self, mut jobs: mpsc::UnboundedReceiver<Job>) {
         while let Some((request, answer)) = jobs.next().await {
             if self.status.is_disposed() {
@@ -210,13 +211,13 @@ impl Courier {
 
     async fn deliver(&self, worker: EngineWorker, request: &Request) -> Result<Answer> {
         if request.is_unprompted() {
-            self.line.duty.set(Duty::ForPage);
+            self.line.state.set(WorkerState::ForPage);
         } else {
-            self.line.duty.set(Duty::ForUser);
+            self.line.state.set(WorkerState::ForUser);
             self.line.has_died_unprompted.set(false);
         }
         let reply = self.have_answered(worker, request).await;
-        self.line.duty.set(Duty::Free);
+        self.line.state.set(WorkerState::Free);
         let reply = reply?;
         if let Some(changes) = reply.changes {
             self.kept.record(changes).await;

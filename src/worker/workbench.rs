@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     lab::{Lab, python::Python},
     lesson::{Lesson, Problem, check, is_dead_end, play, retrace},
-    messages::{Answer, MOST_ROWS, Opening, Reply, Request, Undone},
+    messages::{Answer, MAX_ROWS, Opening, Reply, Request, Undone},
     planner,
     rules::Rulebook,
     script::Piece,
@@ -128,7 +128,7 @@ impl Workbench {
 
     fn run(&mut self, piece: &Piece) -> Report {
         let before = self.lab.clone();
-        let report = self.lab.run_with(piece, &mut self.python).report(MOST_ROWS);
+        let report = self.lab.run_with(piece, &mut self.python).report(MAX_ROWS);
         if report.changed {
             let undone =
                 Undone { statement: piece.text.clone(), revived_files: report.deleted_files, cleared_variables: false };

@@ -48,7 +48,7 @@ fn the_clock_stops_at_the_year_9000() {
 fn a_long_result_is_cut_only_where_it_is_shown() {
     let (mut lab, query) = (lab(), "SELECT * FROM range(1500)");
     assert_eq!(run(&mut lab, query).len(), 1500);
-    let shown = attempt(&mut lab, query).report(messages::MOST_ROWS).rows.unwrap();
+    let shown = attempt(&mut lab, query).report(messages::MAX_ROWS).rows.unwrap();
     assert_eq!((shown.rows.len(), shown.total_rows), (500, 1500));
     let printed = String::from_utf8(deltalab(&["run", "-"], query.as_bytes()).stdout).unwrap();
     assert!(printed.contains(" 999 ") && !printed.contains("| 1000 "), "{printed}");

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fs, io::Write};
 use deltalab::{
     lab::{Lab, START},
     rules::Rulebook,
-    upload::{Item, MOST_BYTES},
+    upload::{Item, MAX_BYTES},
     view::{Origin, Panel, PanelRequest, RetentionReport, Takeaway, Window},
     words::{DAY, HOUR, Millis, SECOND},
 };
@@ -236,7 +236,7 @@ fn a_bad_upload_names_its_fault_and_changes_nothing() {
     let cases: Vec<(Vec<Item>, &str)> = vec![
         (vec![item("t.zip", &whole[..whole.len() / 2])], "cut short"),
         (vec![item("t.zip", "")], "not a zip"),
-        (stating_size(MOST_BYTES as u32), "unpacks to 300.0 MB"),
+        (stating_size(MAX_BYTES as u32), "unpacks to 300.0 MB"),
         (stating_size(3), "in it is damaged"),
         (vec![item("t.zip", zipped(&with(item("t/../../escape", "x"))))], "t/../../escape leads out"),
         (vec![item("t.zip", zipped(&with(item("/etc/escape", "x"))))], "leads out"),

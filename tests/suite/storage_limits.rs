@@ -3,11 +3,11 @@
 use std::fs;
 
 use deltalab::{
-    lab::{Lab, MOST_FILES, MOST_STORED_BYTES, START},
+    lab::{Lab, MAX_FILES, MAX_STORED_BYTES, START},
     rules::Rulebook,
     script,
     storage::{File, Ids, Store},
-    upload::{self, Item, MOST_BYTES, MOST_ITEMS},
+    upload::{self, Item, MAX_BYTES, MAX_ITEMS},
 };
 
 use crate::support::{attempt, deltalab, run};
@@ -31,7 +31,7 @@ fn assert_refuses(lab: &mut Lab, statements: &[&str], limit: &str) {
 fn full_storage_refuses_every_way_in_until_there_is_room() {
     let mut lab = Lab::new(Rulebook::default());
     // Zeroed memory that is never read costs nothing.
-    lab.put_file("/big", vec![0; MOST_STORED_BYTES as usize]).unwrap();
+    lab.put_file("/big", vec![0; MAX_STORED_BYTES as usize]).unwrap();
     let create = "CREATE TABLE t AS SELECT 1 AS id";
     assert_refuses(&mut lab, &["%fs put /x y", "%fs cp /big /bigger", create], "at most 1.0 GB");
     let upload = Item { path: "a.csv".to_owned(), size: 1, modified: 0, bytes: Some(vec![b'a']) };
@@ -42,7 +42,7 @@ fn full_storage_refuses_every_way_in_until_there_is_room() {
 
 #[test]
 fn the_last_file_fits_and_the_next_is_refused() {
-    let mut lab = lab_of_stand_ins(MOST_FILES - 1, 1);
+    let mut lab = lab_of_stand_ins(MAX_FILES - 1, 1);
     run(&mut lab, "%fs put /last x");
     assert_refuses(&mut lab, &["%fs put /x y", "%fs cp -r /a /b", "CREATE TABLE t (id INT)"], "at most 500000 files");
 }
@@ -58,17 +58,17 @@ fn sizes_that_add_up_past_any_number_are_still_reported() {
 fn an_upload_is_refused_before_any_of_it_is_read() {
     let unread = |path: &str, size| Item { path: path.to_owned(), size, modified: 0, bytes: None };
     let refusal = |items: &[Item]| upload::sort(items).unwrap_err().message;
-    assert_eq!(upload::sort(&[unread("a.csv", MOST_BYTES)]).unwrap().wanted, [0]);
-    assert!(refusal(&[unread("a.csv", MOST_BYTES), unread("b.csv", 1)]).contains("at most 300.0 MB"));
+    assert_eq!(upload::sort(&[unread("a.csv", MAX_BYTES)]).unwrap().wanted, [0]);
+    assert!(refusal(&[unread("a.csv", MAX_BYTES), unread("b.csv", 1)]).contains("at most 300.0 MB"));
     assert!(refusal(&[unread("t.zip", u64::MAX)]).contains("at most 300.0 MB"));
-    assert!(refusal(&vec![unread("a.csv", 1); MOST_ITEMS + 1]).contains("at most 400000 files"));
+    assert!(refusal(&vec![unread("a.csv", 1); MAX_ITEMS + 1]).contains("at most 400000 files"));
 }
 
 #[test]
 fn the_command_line_refuses_a_mount_or_a_script_that_is_too_large() {
     let folder = tempfile::tempdir().unwrap();
     let sparse = folder.path().join("big");
-    fs::File::create(&sparse).unwrap().set_len(MOST_STORED_BYTES + 1).unwrap();
+    fs::File::create(&sparse).unwrap().set_len(MAX_STORED_BYTES + 1).unwrap();
     let (path, mount) = (sparse.to_str().unwrap(), format!("{}=/big", sparse.display()));
     for (arguments, limit) in [(vec!["run", "--mount", &mount, "-"], "1.0 GB"), (vec!["run", path], "50.0 MB")] {
         let output = deltalab(&arguments, b"");

@@ -10,7 +10,7 @@ use arrow::{
 pub use crate::delta::features::change_data_feed::COLUMNS;
 use crate::{
     Result,
-    columnar::schema::{Field, Schema, Type},
+    columnar::{Field, Schema, Type},
     delta::features::change_data_feed::CHANGE_TYPE,
 };
 

@@ -15,10 +15,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use crate::{
     Error, Result,
-    columnar::{
-        physical::ColumnMapping,
-        schema::{Field, Schema},
-    },
+    columnar::{Field, Schema, physical::ColumnMapping},
     delta::{
         log::actions::{Add, PartitionValues},
         metadata::Metadata,

@@ -12,7 +12,7 @@ use super::partition;
 pub use crate::storage::reading::{content, describe_cause, describe_causes, describe_missing};
 use crate::{
     Error, Result,
-    columnar::{parquet_file::ParquetFile, physical, schema::Schema},
+    columnar::{ParquetFile, Schema, physical},
     delta::{
         Snapshot,
         log::actions::{Add, PartitionValues},

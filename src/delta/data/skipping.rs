@@ -20,12 +20,7 @@ use arrow::{
 use super::{partition, stats};
 use crate::{
     Result,
-    columnar::{
-        self,
-        expression::{Bounds, ColumnPath, Comparison, Expression},
-        floats::with_normal_floats,
-        holds, true_where,
-    },
+    columnar::{self, Bounds, ColumnPath, Comparison, Expression, floats::with_normal_floats, holds, true_where},
     delta::{Snapshot, log::actions::Add, metadata::indexed_columns},
 };
 

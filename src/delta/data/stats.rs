@@ -17,7 +17,7 @@ pub use crate::delta::metadata::indexed_columns::{
 };
 use crate::{
     Error, Result,
-    columnar::{floats::with_normal_floats, schema::Schema},
+    columnar::{Schema, floats::with_normal_floats},
     delta::metadata::Metadata,
 };
 

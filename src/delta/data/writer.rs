@@ -11,10 +11,7 @@ use arrow::{
 use super::{change_data, partition, stats};
 use crate::{
     Error, Result,
-    columnar::{
-        parquet_file, physical,
-        schema::{Schema, Type},
-    },
+    columnar::{Schema, Type, parquet_file, physical},
     delta::{
         log::actions::{Add, ChangeFile, PartitionValues, to_uri},
         metadata::Metadata,
@@ -24,7 +21,9 @@ use crate::{
 };
 
 /// The most files that one write may make.
-pub const MOST_FILES: usize = 20_000;
+pub const MAX_FILES: usize = 20_000;
+#[deprecated = "use MAX_FILES"]
+pub const MOST_FILES: usize = MAX_FILES;
 
 #[derive(Clone, Copy)]
 pub struct Writer<'a> {
@@ -163,9 +162,9 @@ fn codec(env: &Env) -> &'static str {
 }
 
 pub fn check_file_count(files: usize) -> Result<()> {
-    if files > MOST_FILES {
+    if files > MAX_FILES {
         return Err(Error::limit(format!(
-            "This write would make {files} files; the lab allows {MOST_FILES} in one statement."
+            "This write would make {files} files; the lab allows {MAX_FILES} in one statement."
         ))
         .help("Partition by a column with fewer values, or allow bigger files."));
     }

@@ -3,7 +3,7 @@
 use super::{Feature, Support, feature};
 use crate::{
     Error, Result,
-    columnar::schema::Schema,
+    columnar::Schema,
     delta::metadata::{
         Metadata,
         properties::{CHANGE_FEED, OLD_CHANGE_FEED},

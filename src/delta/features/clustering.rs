@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Feature, Support, feature};
 use crate::{
     Error, Result,
-    columnar::schema::{Schema, Type},
+    columnar::{Schema, Type},
     delta::metadata::{Domain, Metadata, indexed_columns},
 };
 
@@ -15,7 +15,7 @@ pub(super) const FEATURE: Feature =
     Feature { requires: &["domainMetadata"], ..feature("clustering", 1, 7, Support::Write) };
 
 pub const DOMAIN: &str = "delta.clustering";
-const MOST_COLUMNS: usize = 4;
+const MAX_COLUMNS: usize = 4;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,8 +24,8 @@ struct Configuration {
 }
 
 pub fn domain(metadata: &Metadata, schema: &Schema, columns: &[Vec<String>]) -> Result<Arc<Domain>> {
-    if columns.len() > MOST_COLUMNS {
-        let message = format!("CLUSTER BY takes at most {MOST_COLUMNS} columns, not {}.", columns.len());
+    if columns.len() > MAX_COLUMNS {
+        let message = format!("CLUSTER BY takes at most {MAX_COLUMNS} columns, not {}.", columns.len());
         return Err(Error::new("DELTA_CLUSTER_BY_INVALID_NUM_COLUMNS", message));
     }
     let mapping = metadata.column_mapping();

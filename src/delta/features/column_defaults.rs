@@ -3,7 +3,7 @@
 use super::{Feature, Support, feature};
 use crate::{
     Error, Result,
-    columnar::schema::{Schema, key},
+    columnar::{Schema, key},
     delta::metadata::Metadata,
 };
 

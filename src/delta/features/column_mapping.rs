@@ -5,7 +5,7 @@ use super::{Feature, Support, feature};
 pub use crate::columnar::physical::ColumnMapping;
 use crate::{
     Error, Result,
-    columnar::schema::{
+    columnar::{
         Schema,
         key::{MAPPING_ID, PHYSICAL_NAME},
     },

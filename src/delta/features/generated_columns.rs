@@ -2,7 +2,7 @@
 
 use super::{Feature, RowCheck, Support, feature};
 use crate::{
-    columnar::schema::{Field, key},
+    columnar::{Field, key},
     words,
 };
 

@@ -1,7 +1,7 @@
 //! Invariants: NOT NULL, and the conditions that old writers kept in a column's metadata.
 
 use super::{Feature, RowCheck, Support, feature};
-use crate::columnar::schema::{Field, key};
+use crate::columnar::{Field, key};
 
 pub(super) const FEATURE: Feature = Feature {
     is_used: |_, schema| schema.all_fields().iter().any(|field| !field.nullable),

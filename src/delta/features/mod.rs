@@ -20,7 +20,7 @@ mod type_widening;
 mod v2_checkpoint;
 
 use super::metadata::Metadata;
-use crate::{Result, columnar::schema::Schema};
+use crate::{Result, columnar::Schema};
 
 /// How far the lab supports a feature.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

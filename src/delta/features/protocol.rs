@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{FEATURES, Support, clustering, column_defaults, deletion_vectors, find, timestamp_ntz};
 use crate::{
     Error, Result,
-    columnar::schema::Schema,
+    columnar::Schema,
     delta::metadata::{Metadata, properties},
     words,
 };

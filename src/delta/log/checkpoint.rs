@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::parquet_file::{self, ParquetFile},
+    columnar::{ParquetFile, parquet_file},
     storage::{File, Store, path},
     time::Millis,
 };

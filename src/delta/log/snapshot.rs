@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::schema::Schema,
+    columnar::Schema,
     delta::{
         features::{clustering, protocol::Protocol},
         metadata::{Domain, Metadata},

@@ -1,14 +1,11 @@
 //! The columns that a table collects statistics for.
 
-use arrow::{
-    array::{Array, AsArray},
-    datatypes::DataType,
-};
+use arrow::datatypes::DataType;
 
 use super::{Metadata, properties};
 use crate::{
     Error, Result,
-    columnar::schema::{Field, Schema, Type, same_name},
+    columnar::{Field, Schema, Type, same_name},
     words,
 };
 

@@ -14,7 +14,7 @@ pub use super::{
 pub use crate::columnar::schema;
 use crate::{
     Error, Result,
-    columnar::schema::{Schema, or_default},
+    columnar::{Schema, schema::or_default},
     time::Millis,
 };
 

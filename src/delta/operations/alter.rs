@@ -5,10 +5,7 @@ use serde_json::{Value, json};
 use super::Condition;
 use crate::{
     Error, Result,
-    columnar::{
-        holds,
-        schema::{Field, Schema, same_name},
-    },
+    columnar::{Field, Schema, holds, same_name},
     delta::{
         data::scan,
         features::{clustering, protocol},
@@ -17,7 +14,7 @@ use crate::{
             Metadata, indexed_columns,
             properties::{self, CONSTRAINT_PREFIX, FEATURE_PREFIX},
         },
-        transaction::{Manner, Operation, Proposal, Transaction},
+        transaction::{CommitMode, Operation, Proposal, Transaction},
     },
     env::Env,
     words,
@@ -48,7 +45,7 @@ impl<'a> Draft<'a> {
 
     fn finish(self, env: &mut Env, operation: Operation) -> Result<Proposal> {
         self.transaction.alter(env, self.metadata, self.schema)?;
-        Ok(self.transaction.propose(operation, Manner::Always))
+        Ok(self.transaction.propose(operation, CommitMode::Always))
     }
 
     pub fn set_properties(mut self, env: &mut Env, typed: &[(String, String)]) -> Result<Proposal> {

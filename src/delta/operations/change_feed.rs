@@ -15,10 +15,7 @@ use roaring::RoaringTreemap;
 
 use crate::{
     Error, Result,
-    columnar::{
-        schema::{Field, Schema, Type},
-        types,
-    },
+    columnar::{Field, Schema, Type, types},
     delta::{
         Snapshot, Table,
         data::{
@@ -65,7 +62,7 @@ pub fn read(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result<Re
             return Err(Error::new("DELTA_MISSING_CHANGE_DATA", message)
                 .help(format!("The feed covers only the versions written while {CHANGE_FEED} is true.")));
         }
-        for rows in (Reader { store: &env.store, shape: &shape }).changes(&commit)? {
+        for rows in (ChangeFeed { store: &env.store, shape: &shape }).changes(&commit)? {
             let count = rows.num_rows();
             let rows = append(&rows, COLUMNS[1], Arc::new(Int64Array::from_value(version as i64, count)))?;
             let times = TimestampMicrosecondArray::from_value(committed.saturating_mul(1000), count);
@@ -105,13 +102,13 @@ fn is_idle_merge(commit: &[Action]) -> bool {
     })
 }
 
-struct Reader<'a> {
+struct ChangeFeed<'a> {
     store: &'a Store,
     /// The version whose columns the feed has.
     shape: &'a Snapshot,
 }
 
-impl Reader<'_> {
+impl ChangeFeed<'_> {
     fn changes(&self, commit: &[Action]) -> Result<Vec<RecordBatch>> {
         let labelled = change_data::schema(&self.shape.schema);
         let mut batches = Vec::new();

@@ -16,7 +16,7 @@ use crate::{
             Metadata, Properties,
             properties::{ENABLEMENT_TIMESTAMP, ENABLEMENT_VERSION},
         },
-        transaction::{Manner, Operation, Proposal, Transaction, definition, total_size},
+        transaction::{CommitMode, Operation, Proposal, Transaction, definition, total_size},
     },
     env::Env,
     storage::{File, path},
@@ -79,7 +79,7 @@ pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, over
             ("removedFilesSize", total_size(&replaced)),
             ("copiedFilesSize", total_size(copied)),
         ]);
-    Ok(transaction.propose(operation, Manner::Wholesale))
+    Ok(transaction.propose(operation, CommitMode::Wholesale))
 }
 
 /// The same file, named from outside its table.

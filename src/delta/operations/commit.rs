@@ -9,11 +9,11 @@ use std::sync::Arc;
 use super::optimize::{self, Method};
 use crate::{
     Result,
-    columnar::expression::Expression,
+    columnar::Expression,
     delta::{
         Table,
         log::{self, actions::Add, stand_ins},
-        transaction::{Manner, Proposal, Transaction},
+        transaction::{CommitMode, Proposal, Transaction},
     },
     env::Env,
 };
@@ -41,10 +41,10 @@ impl Table {
         proposal: Proposal,
         condition: Option<&dyn Expression>,
     ) -> Result<Option<u64>> {
-        if proposal.actions.is_empty() && matches!(proposal.manner, Manner::IfNeeded | Manner::Rearranging) {
+        if proposal.actions.is_empty() && matches!(proposal.manner, CommitMode::IfNeeded | CommitMode::Rearranging) {
             return Ok(None);
         }
-        let is_large = proposal.manner == Manner::Wholesale;
+        let is_large = proposal.manner == CommitMode::Wholesale;
         let written = proposal.adds().filter(|file| file.data_change).cloned().collect();
         let transaction_id = self.publish(env, proposal, condition)?;
         let (version, metadata) = self.latest().map(|latest| (latest.version, &latest.metadata))?;

@@ -3,15 +3,12 @@
 use super::create::{self, NewTable};
 use crate::{
     Error, Result,
-    columnar::{
-        parquet_file::ParquetFile,
-        schema::{Field, Schema, same_name},
-    },
+    columnar::{Field, ParquetFile, Schema, same_name},
     delta::{
         data::{partition, scan, stats},
         log::actions::{Action, Add, PartitionValues, to_uri},
         metadata::Metadata,
-        transaction::{Manner, Operation, Proposal, Transaction, definition},
+        transaction::{CommitMode, Operation, Proposal, Transaction, definition},
     },
     env::Env,
     storage::{Store, path, reading},
@@ -82,7 +79,7 @@ pub fn convert(
         .with("collectStats", collect_stats)
         .with("sourceFormat", "parquet")
         .counting([("numConvertedFiles", files.len() as u64)]);
-    Ok(transaction.propose(operation, Manner::Wholesale))
+    Ok(transaction.propose(operation, CommitMode::Wholesale))
 }
 
 fn partition_values(metadata: &Metadata, stored: &str, spelled: &PartitionValues) -> Result<PartitionValues> {

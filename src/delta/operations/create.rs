@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::{
     Error, Result,
-    columnar::schema::Schema,
+    columnar::Schema,
     delta::{
         features::{clustering, protocol},
         log::actions::Action,
@@ -13,7 +13,7 @@ use crate::{
             Domain, Metadata, Properties,
             properties::{self, FEATURE_PREFIX},
         },
-        transaction::{Manner, Operation, Proposal, Transaction, definition, total_size},
+        transaction::{CommitMode, Operation, Proposal, Transaction, definition, total_size},
     },
     env::Env,
 };
@@ -91,5 +91,5 @@ pub fn create(
         }
     }
     transaction.remove(env, &replaced);
-    Ok(transaction.propose(operation, Manner::Always))
+    Ok(transaction.propose(operation, CommitMode::Always))
 }

@@ -9,7 +9,7 @@ use crate::{
     delta::{
         data::{change_data::ChangeType, skipping},
         log::actions::total_rows,
-        transaction::{Manner, Operation, Proposal, Transaction},
+        transaction::{CommitMode, Operation, Proposal, Transaction},
     },
     env::Env,
 };
@@ -21,7 +21,7 @@ pub fn delete(env: &mut Env, transaction: &mut Transaction, condition: Option<&C
         .with("predicate", vec![condition.map_or("true", |condition| &condition.text)])
         .counting(tally.metrics())
         .counting([("numDeletedRows", tally.rows_changed)]);
-    Ok(transaction.propose(operation, Manner::IfNeeded))
+    Ok(transaction.propose(operation, CommitMode::IfNeeded))
 }
 
 pub fn truncate(env: &mut Env, transaction: &mut Transaction) -> Result<Proposal> {
@@ -29,7 +29,7 @@ pub fn truncate(env: &mut Env, transaction: &mut Transaction) -> Result<Proposal
     let tally = delete_rows(env, transaction, None)?;
     let operation =
         Operation::new("TRUNCATE").counting([("numRemovedFiles", tally.files_removed), ("executionTimeMs", 0)]);
-    Ok(transaction.propose(operation, Manner::IfNeeded))
+    Ok(transaction.propose(operation, CommitMode::IfNeeded))
 }
 
 pub(super) fn delete_rows(

@@ -11,7 +11,7 @@ use crate::{
     delta::{
         data::{change_data::ChangeType, partition},
         log::actions::Add,
-        transaction::{Manner, Operation, Proposal, Transaction, total_size},
+        transaction::{CommitMode, Operation, Proposal, Transaction, total_size},
     },
     env::Env,
 };
@@ -47,7 +47,7 @@ pub fn insert(env: &mut Env, transaction: &mut Transaction, rows: &RecordBatch, 
                 .counting([("numRemovedFiles", replaced.len() as u64), ("numRemovedBytes", total_size(&replaced))])
         }
     };
-    Ok(transaction.propose(operation, Manner::IfNeeded))
+    Ok(transaction.propose(operation, CommitMode::IfNeeded))
 }
 
 fn replace_where(

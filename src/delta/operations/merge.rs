@@ -21,10 +21,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::{self, expression::ExpressionRef, holds},
+    columnar::{self, ExpressionRef, holds},
     delta::{
         data::{change_data::ChangeType, scan},
-        transaction::{Manner, Operation, Proposal, Transaction},
+        transaction::{CommitMode, Operation, Proposal, Transaction},
     },
     env::Env,
 };
@@ -119,7 +119,7 @@ pub fn merge(env: &mut Env, transaction: &mut Transaction, merge: &Merge) -> Res
         changes.extend(inserted.new_rows.iter().map(|rows| (ChangeType::Insert, rows.clone())));
         tally.change_files = rewrite::record_changes(env, transaction, &changes)?;
     }
-    Ok(transaction.propose(describe(merge, &tally, [&matched, &unmatched, &inserted]), Manner::IfNeeded))
+    Ok(transaction.propose(describe(merge, &tally, [&matched, &unmatched, &inserted]), CommitMode::IfNeeded))
 }
 
 /// Two source rows for one table row could each ask for something else, unless all that they can ask is DELETE.

@@ -22,7 +22,7 @@ use arrow::array::RecordBatch;
 
 use crate::{
     Result,
-    columnar::expression::{Expression, ExpressionRef},
+    columnar::{Expression, ExpressionRef},
 };
 
 /// A condition, with its text for the history.

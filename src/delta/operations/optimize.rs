@@ -27,7 +27,7 @@ use crate::{
         features::protocol::CLUSTERING,
         log::actions::{Action, Add, PartitionValues, total_rows},
         metadata::indexed_columns,
-        transaction::{Manner, Operation, Proposal, Transaction, total_size},
+        transaction::{CommitMode, Operation, Proposal, Transaction, total_size},
     },
     env::Env,
     storage::File,
@@ -222,7 +222,7 @@ pub fn apply(env: &mut Env, transaction: &mut Transaction, plan: &Plan) -> Resul
     transaction.depend_on(removed.iter().map(|file| file.path.clone()));
     added.iter().for_each(|file| transaction.push(Action::Add(file.clone())));
     removed.iter().for_each(|file| transaction.push(Action::Remove(file.tombstone(env.now, false).into())));
-    Ok(transaction.propose(describe(plan, &added, &removed), Manner::Rearranging))
+    Ok(transaction.propose(describe(plan, &added, &removed), CommitMode::Rearranging))
 }
 
 fn rewrite(

@@ -6,7 +6,7 @@ use crate::{
     delta::{
         Snapshot,
         log::actions::Add,
-        transaction::{Manner, Operation, Proposal, Transaction},
+        transaction::{CommitMode, Operation, Proposal, Transaction},
     },
     env::Env,
 };
@@ -21,5 +21,6 @@ pub fn plan(env: &Env, snapshot: &Snapshot) -> Vec<Arc<Add>> {
 pub fn apply(env: &Env, transaction: &mut Transaction, missing: &[Arc<Add>]) -> Proposal {
     transaction.depend_on(missing.iter().map(|file| file.path.clone()));
     transaction.remove(env, missing);
-    transaction.propose(Operation::new("FSCK").counting([("numRemovedFiles", missing.len() as u64)]), Manner::IfNeeded)
+    transaction
+        .propose(Operation::new("FSCK").counting([("numRemovedFiles", missing.len() as u64)]), CommitMode::IfNeeded)
 }

@@ -11,7 +11,7 @@ use crate::{
         log::actions::{Action, Add},
         metadata::properties,
         time_travel::{self, Miss},
-        transaction::{Manner, Operation, Proposal, Transaction, definition::Definition, total_size},
+        transaction::{CommitMode, Operation, Proposal, Transaction, definition::Definition, total_size},
     },
     env::Env,
     storage::reading,
@@ -71,7 +71,7 @@ pub fn restore(env: &mut Env, table: &Table, target: Target) -> Result<Option<Pr
         ("removedFilesSize", total_size(&to_remove)),
         ("restoredFilesSize", total_size(&to_add)),
     ]);
-    Ok(Some(transaction.propose(operation, Manner::Wholesale)))
+    Ok(Some(transaction.propose(operation, CommitMode::Wholesale)))
 }
 
 pub fn find_version(table: &Table, target: Target) -> Result<u64> {

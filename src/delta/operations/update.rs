@@ -10,7 +10,7 @@ use crate::{
     Result,
     delta::{
         data::{change_data::ChangeType, skipping},
-        transaction::{Manner, Operation, Proposal, Transaction},
+        transaction::{CommitMode, Operation, Proposal, Transaction},
     },
     env::Env,
 };
@@ -50,7 +50,7 @@ pub fn update(
         .with("predicate", Condition::texts(condition))
         .counting(tally.metrics())
         .counting([("numUpdatedRows", tally.rows_changed)]);
-    Ok(transaction.propose(operation, Manner::IfNeeded))
+    Ok(transaction.propose(operation, CommitMode::IfNeeded))
 }
 
 /// The file's rows in their old order, with each changed one replaced.

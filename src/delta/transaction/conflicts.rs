@@ -3,10 +3,10 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::{Manner, Proposal};
+use super::{CommitMode, Proposal};
 use crate::{
     Error, Result,
-    columnar::expression::Expression,
+    columnar::Expression,
     delta::{
         Snapshot, Table,
         data::{partition, skipping},
@@ -30,7 +30,7 @@ pub fn check(store: &Store, table: &Table, proposal: &Proposal, condition: Optio
         let message = format!("The table at {} was replaced by a shorter one while this writer waited.", table.root);
         return Err(Error::new("DELTA_METADATA_CHANGED", message).help(RETRY));
     }
-    if proposal.manner == Manner::Rearranging && still_live(latest, proposal) {
+    if proposal.manner == CommitMode::Rearranging && still_live(latest, proposal) {
         return Ok(());
     }
     for version in proposal.read_version.map_or(0, |read| read + 1)..=latest.version {
@@ -64,7 +64,7 @@ fn conflict(
     condition: Option<&dyn Expression>,
     winner: &[Action],
 ) -> Result<Option<(&'static str, String, &'static str)>> {
-    if loser.manner == Manner::Wholesale {
+    if loser.manner == CommitMode::Wholesale {
         return Ok(Some((
             "DELTA_CONCURRENT_WRITE",
             format!("{} allows no commit in between", loser.operation.name),
@@ -83,7 +83,7 @@ fn conflict(
         return Ok(Some(("DELTA_METADATA_CHANGED", "it changed the table's schema or properties".to_owned(), "")));
     }
     if loser.files_read.is_some()
-        && loser.manner != Manner::Rearranging
+        && loser.manner != CommitMode::Rearranging
         && let Some(added) = added_where_read(latest, condition, winner)?
     {
         let (place, advice) = match partition::folder(&added.partition_values) {

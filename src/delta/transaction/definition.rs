@@ -4,7 +4,7 @@ use arrow::datatypes::DataType;
 
 use crate::{
     Error, Result,
-    columnar::schema::{Field, Schema, Type, same_name},
+    columnar::{Field, Schema, Type, same_name},
     delta::{
         Snapshot,
         features::{

@@ -37,9 +37,8 @@ use super::{
 use crate::{
     Error, Result,
     columnar::{
+        Expression, Schema,
         constraints::{self, Check},
-        expression::Expression,
-        schema::Schema,
     },
     env::Env,
 };
@@ -80,14 +79,18 @@ impl Operation {
     }
 }
 
+#[deprecated = "use CommitMode"]
+pub type Manner = CommitMode;
+
+/// When a proposal makes a commit, and which other commits it can follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Manner {
+pub enum CommitMode {
     /// Makes no commit if it has no actions.
     IfNeeded,
     Always,
     /// Only moves rows between files, so it stands as long as those files do.
     Rearranging,
-    /// Replaces the table's state outright. It tolerates no other commit, and is followed by a checkpoint.
+    /// Delta's `commitLarge`. It replaces the table's state, allows no commit in between, and writes a checkpoint.
     Wholesale,
 }
 
@@ -99,7 +102,7 @@ pub struct Proposal {
     pub actions: Vec<Action>,
     /// The files that it depends on, or `None` if it never looked at any.
     pub files_read: Option<BTreeSet<String>>,
-    pub manner: Manner,
+    pub manner: CommitMode,
 }
 
 impl Proposal {
@@ -109,7 +112,7 @@ impl Proposal {
 
     fn is_blind_append(&self) -> bool {
         self.files_read.is_none()
-            && self.manner != Manner::Wholesale
+            && self.manner != CommitMode::Wholesale
             && !self.actions.iter().any(|action| matches!(action, Action::Remove(_) | Action::Cdc(_)))
     }
 }
@@ -233,7 +236,7 @@ impl Transaction {
         self.base.as_ref().map_or(Ok(()), |base| append_only::check_removable(&self.root, &base.metadata))
     }
 
-    pub fn propose(&mut self, operation: Operation, manner: Manner) -> Proposal {
+    pub fn propose(&mut self, operation: Operation, manner: CommitMode) -> Proposal {
         let mut actions = Vec::new();
         if self.redefined {
             actions.push(Action::Metadata(self.metadata.clone()));

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::{Manner, Proposal, conflicts};
+use super::{CommitMode, Proposal, conflicts};
 use crate::{
     Error, Result,
-    columnar::expression::Expression,
+    columnar::Expression,
     delta::{
         Table,
         features::in_commit_timestamps,
@@ -56,12 +56,13 @@ impl Table {
 
 fn describe(env: &Env, proposal: &Proposal, time: Millis, states_time: bool, transaction_id: &str) -> CommitInfo {
     let Proposal { operation, manner, .. } = proposal;
-    let changes_no_row = *manner == Manner::Rearranging || proposal.actions.is_empty();
+    let changes_no_row = *manner == CommitMode::Rearranging || proposal.actions.is_empty();
     let brief = env.rules.habits.brief_commit_info;
     let spell = |count: u64| if brief { Value::from(count) } else { count.to_string().into() };
     let metrics: Map<String, Value> =
         operation.metrics.iter().map(|(key, count)| (key.clone(), spell(*count))).collect();
-    let read_version = proposal.read_version.map(Value::from).or((*manner == Manner::Wholesale).then(|| (-1).into()));
+    let read_version =
+        proposal.read_version.map(Value::from).or((*manner == CommitMode::Wholesale).then(|| (-1).into()));
     let fields: [(&str, Value); 11] = [
         ("inCommitTimestamp", states_time.then_some(time).into()),
         ("timestamp", time.into()),

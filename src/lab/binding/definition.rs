@@ -7,10 +7,7 @@ use arrow::{array::RecordBatch, datatypes::DataType};
 use super::row_plan;
 use crate::{
     Error, Result,
-    columnar::{
-        self,
-        schema::{Field, Schema, Type, key},
-    },
+    columnar::{self, Field, Schema, Type, key},
     delta::{
         Snapshot,
         features::column_mapping,

@@ -7,7 +7,7 @@ use arrow::array::RecordBatch;
 use super::row_plan::{self, Fill, RowPlan};
 use crate::{
     Error, Result,
-    columnar::schema::{Field, Schema, key, same_name},
+    columnar::{Field, Schema, key, same_name},
     sql::{
         self, Session,
         statement::{Expr, Insert},

@@ -2,6 +2,12 @@
 
 pub mod definition;
 pub mod insert;
-pub mod row_change;
+mod row_change;
 pub mod row_plan;
 pub mod scope;
+
+pub use self::{
+    row_change::RowChange,
+    row_plan::{Fill, RowPlan},
+    scope::Scope,
+};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{row_plan::RowPlan, scope};
 use crate::{
     Result,
-    columnar::{expression::ExpressionRef, schema::Schema},
+    columnar::{ExpressionRef, Schema},
     delta::operations::RowMaker,
     sql::{Session, statement::Statement},
 };

@@ -11,11 +11,11 @@ use arrow::{
 use crate::{
     Error, Result,
     columnar::{
-        self,
+        self, ExpressionRef, Field, Schema, Type,
         constraints::Check,
-        expression::{Expression, ExpressionRef},
+        key,
         physical::{self, ColumnMapping},
-        schema::{Field, Schema, Type, key, same_name},
+        same_name,
     },
     delta::{features, operations::RowMaker, transaction::Transaction},
     error::ErrorKind,

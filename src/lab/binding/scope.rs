@@ -10,11 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
-    columnar::{
-        expression::{Bounds, Expression, ExpressionRef},
-        holds,
-        schema::Schema,
-    },
+    columnar::{Bounds, Expression, ExpressionRef, Schema, holds},
     delta::operations::Condition,
     sql::{
         self, Input, Session,

@@ -4,11 +4,7 @@ use crate::{
     Error, Result,
     lab::{
         jobs,
-        state::{
-            State,
-            trace::SharedTrace,
-            waiting::{Scheduled, Waiting},
-        },
+        state::{Scheduled, SharedTrace, State, Waiting},
     },
     time::{DAY, HOUR, MINUTE, Millis, SECOND, WEEK},
     words,

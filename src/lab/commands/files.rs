@@ -12,7 +12,7 @@ use crate::{
     lab::{
         rows,
         sources::listing::nothing_at,
-        state::{State, check_limits, table_id::TableId, trace::SharedTrace},
+        state::{SharedTrace, State, TableId, check_limits},
     },
     storage::{Cause, File, Store, path, reading},
     time::Millis,

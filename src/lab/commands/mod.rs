@@ -9,7 +9,7 @@ use arrow::array::RecordBatch;
 use super::{
     jobs,
     outcome::Outcome,
-    state::{State, trace::SharedTrace},
+    state::{SharedTrace, State},
     statements,
 };
 use crate::{Error, Result, view::Dialect, words};

@@ -8,14 +8,10 @@ use crate::{
     delta::log::actions::locate,
     iceberg::{self, expire},
     lab::{
-        self,
+        iceberg::writes,
         query::Resolver,
-        state::{
-            State,
-            table_id::TableId,
-            trace::SharedTrace,
-            waiting::{DeltaWrite, Task, Waiting, Writer},
-        },
+        redshift::vacuum,
+        state::{DeltaWrite, SharedTrace, State, TableId, Task, Waiting, Writer},
         statements,
     },
     words::{self, count},
@@ -45,14 +41,12 @@ pub fn begin(lab: &mut State, trace: &SharedTrace, text: &str) -> Result<()> {
 pub fn commit(lab: &mut State, trace: &SharedTrace, name: &str) -> Result<()> {
     match &end(lab, trace, name, "%commit")?.task {
         Task::Commit(write) => commit_to_delta(lab, trace, name, write),
-        Task::Write { key, write } => lab::iceberg::writes::commit(&mut lab.context(trace), key, (**write).clone()),
+        Task::Write { key, write } => writes::commit(&mut lab.context(trace), key, (**write).clone()),
         Task::Expiry { doomed } => {
             iceberg::delete(&mut lab.env, doomed, expire::CAUSE);
             Ok(())
         }
-        Task::Vacuum { tables, request } => {
-            lab::redshift::vacuum::run(trace, lab.env.now, &mut lab.cluster, tables, *request)
-        }
+        Task::Vacuum { tables, request } => vacuum::run(trace, lab.env.now, &mut lab.cluster, tables, *request),
     }
 }
 

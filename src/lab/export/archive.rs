@@ -2,14 +2,13 @@
 
 use std::io::{Cursor, Write};
 
-use chrono::{Datelike, Timelike};
-use zip::{CompressionMethod, DateTime, ZipWriter, result::ZipResult, write::FullFileOptions};
+use zip::{CompressionMethod, ZipWriter, result::ZipResult, write::FullFileOptions};
 
 use crate::{
     Error, Result,
     lab::{
         iceberg,
-        state::{State, table_id::TableId},
+        state::{State, TableId},
     },
     storage::path,
     time::{Millis, SECOND},
@@ -61,19 +60,12 @@ fn check_portable(lab: &State, root: &str) -> Result<()> {
 
 fn options(name: &str, modified: Millis) -> ZipResult<FullFileOptions<'static>> {
     let method = if name.ends_with(".parquet") { CompressionMethod::Stored } else { CompressionMethod::Deflated };
-    let mut options = FullFileOptions::default()
-        .compression_method(method)
-        .last_modified_time(zip_time(modified).unwrap_or_default());
+    let time = chrono::DateTime::from_timestamp_millis(modified).and_then(|at| at.naive_utc().try_into().ok());
+    let mut options =
+        FullFileOptions::default().compression_method(method).last_modified_time(time.unwrap_or_default());
     if let Ok(seconds) = u32::try_from(modified / SECOND) {
         const HAS_MODIFIED: u8 = 1;
         options.add_extra_data(EXTENDED_TIMESTAMP, [&[HAS_MODIFIED][..], &seconds.to_le_bytes()].concat(), false)?;
     }
     Ok(options)
-}
-
-fn zip_time(instant: Millis) -> Option<DateTime> {
-    let at = chrono::DateTime::from_timestamp_millis(instant)?;
-    let [month, day, hour, minute, second] =
-        [at.month(), at.day(), at.hour(), at.minute(), at.second()].map(|it| it as u8);
-    DateTime::from_date_and_time(at.year().try_into().ok()?, month, day, hour, minute, second).ok()
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{
     Error, Result,
     lab::{
-        state::{State, runs::Run},
+        state::{Run, State},
         views::lab_views::VIEWS,
     },
     rules::Rulebook,

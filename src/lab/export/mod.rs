@@ -3,7 +3,7 @@
 mod archive;
 mod commands;
 
-use super::{Lab, state::table_id::TableId};
+use super::{Lab, state::TableId};
 use crate::{
     Result,
     view::{NamedFile, Takeaway},

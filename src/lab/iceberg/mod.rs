@@ -15,11 +15,11 @@ use self::pointer::{open_in, point_to};
 use super::{
     binding::definition::describe_new,
     rows,
-    state::{Context, State, catalog::Site, table_id::TableId, trace::SharedTrace},
+    state::{Context, SharedTrace, Site, State, TableId},
 };
 use crate::{
     Error, Result,
-    columnar::schema::key::COMMENT,
+    columnar::key::COMMENT,
     iceberg::{
         self, Table,
         commit::{Change, Write},

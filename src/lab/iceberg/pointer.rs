@@ -3,11 +3,7 @@
 use crate::{
     Error, Result,
     iceberg::Table,
-    lab::state::{
-        Context,
-        catalog::{Catalog, Entry},
-        table_id::TableId,
-    },
+    lab::state::{Catalog, Context, Entry, TableId},
     storage::Store,
 };
 

@@ -15,7 +15,7 @@ use crate::{
     iceberg::{self, expire, orphans, reach::Role},
     lab::{
         rows,
-        state::{Context, waiting::Task},
+        state::{Context, Task},
     },
     sql::{self, Session, statement::Call},
     storage::path,

@@ -14,18 +14,13 @@ use serde_json::json;
 use super::pointer::open;
 use crate::{
     Error, Result,
-    columnar::{expression::ExpressionRef, types},
+    columnar::{ExpressionRef, types},
     error::{ErrorKind, Span},
     iceberg::{Table, manifest::DataFile, metadata::Snapshot},
     lab::{
         rows,
         sources::file_metadata::with_file_metadata,
-        state::{
-            State,
-            catalog::{Catalog, Found},
-            table_id::TableId,
-            trace::SharedTrace,
-        },
+        state::{Catalog, Found, SharedTrace, State, TableId},
     },
     sql::{
         self,

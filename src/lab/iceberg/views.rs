@@ -8,7 +8,7 @@ use serde_json::json;
 use super::pointer::{keys, open};
 use crate::{
     Result,
-    columnar::parquet_file::ParquetFile,
+    columnar::ParquetFile,
     iceberg::{
         self, Table,
         metadata::Snapshot,

@@ -14,8 +14,8 @@ use crate::{
         commit::{Change, Write},
     },
     lab::{
-        binding::{insert::plain_rows, row_change::RowChange},
-        state::{Context, waiting::Task},
+        binding::{RowChange, insert::plain_rows},
+        state::{Context, Task},
     },
     sql::{Session, statement::Statement},
     storage::Store,

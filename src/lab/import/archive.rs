@@ -2,14 +2,13 @@
 
 use std::io::{Cursor, Read};
 
-use chrono::NaiveDate;
-use zip::{DateTime, ZipArchive};
+use chrono::NaiveDateTime;
+use zip::ZipArchive;
 
 use crate::{
     Error, Result,
     error::ErrorKind,
-    time::Millis,
-    upload::{self, Item, Layout, MOST_BYTES, Shape},
+    upload::{self, Item, Layout, MAX_BYTES, Shape},
 };
 
 pub fn unpack(zip: &Item) -> Result<(Layout, Vec<Item>)> {
@@ -36,12 +35,14 @@ pub fn unpack(zip: &Item) -> Result<(Layout, Vec<Item>)> {
         if entry.is_symlink() {
             return Err(broken(&format!("{path} is a link, which could lead out of its folder")));
         }
-        let modified = entry.last_modified().and_then(instant).unwrap_or(zip.modified);
+        // A zip's times have no zone. They matter only for files that the log does not name.
+        let modified = entry.last_modified().and_then(|time| NaiveDateTime::try_from(time).ok());
+        let modified = modified.map_or(zip.modified, |time| time.and_utc().timestamp_millis());
         items.push(Item { path, size: entry.size(), modified, bytes: None });
         positions.push(position);
     }
     let size = items.iter().fold(0, |total: u64, item| total.saturating_add(item.size));
-    if size > MOST_BYTES {
+    if size > MAX_BYTES {
         return Err(upload::too_large(&format!("{} unpacks to", zip.name()), size));
     }
     let no_log = || upload::no_table("There is no _delta_log folder in it.");
@@ -60,10 +61,4 @@ pub fn unpack(zip: &Item) -> Result<(Layout, Vec<Item>)> {
         item.bytes = Some(bytes);
     }
     Ok((layout, items))
-}
-
-/// A zip's times have no zone. They matter only for files that the log does not name.
-fn instant(time: DateTime) -> Option<Millis> {
-    let day = NaiveDate::from_ymd_opt(time.year().into(), time.month().into(), time.day().into())?;
-    Some(day.and_hms_opt(time.hour().into(), time.minute().into(), time.second().into())?.and_utc().timestamp_millis())
 }

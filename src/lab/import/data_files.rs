@@ -12,7 +12,7 @@ use crate::{
 
 const FOLDER: &str = "/uploads";
 /// Statements are suggested for this many files.
-const MOST_SUGGESTED: usize = 5;
+const MAX_SUGGESTED: usize = 5;
 
 pub fn receive(lab: &mut State, items: Vec<Item>) -> Result<Arrival> {
     let (mut paths, mut tables, mut suggestions) = (Vec::new(), Vec::<String>::new(), Vec::new());
@@ -25,7 +25,7 @@ pub fn receive(lab: &mut State, items: Vec<Item>) -> Result<Arrival> {
         let path = place(&free_name(&plain, |name| lab.env.store.contains(&place(name))));
         let bytes = item.bytes.ok_or_else(|| Error::internal("an uploaded file was not read"))?;
         lab.put_files([(path.clone(), File::new(bytes, lab.env.now))])?;
-        if paths.len() < MOST_SUGGESTED {
+        if paths.len() < MAX_SUGGESTED {
             let table = free_name(&plain, |name| has_name(lab, name) || tables.iter().any(|it| it == name));
             let query = format!("SELECT * FROM {format}.{}", words::backticked(&path));
             suggestions.push((format!("Query {file_name}"), format!("{query};")));
@@ -34,7 +34,7 @@ pub fn receive(lab: &mut State, items: Vec<Item>) -> Result<Arrival> {
         }
         paths.push(path);
     }
-    let headline = format!("Stored {}.", words::list(&paths, MOST_SUGGESTED));
+    let headline = format!("Stored {}.", words::list(&paths, MAX_SUGGESTED));
     let note = "What is stored here is part of this browser's saved work, and of any workspace file that you pass on.";
     Ok(Arrival { headline, notes: vec![note.to_owned()], table: None, suggestions })
 }

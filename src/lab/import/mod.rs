@@ -13,7 +13,7 @@ use super::{
     Lab,
     commands::clock,
     jobs,
-    state::{State, check_limits, table_id::TableId},
+    state::{State, TableId, check_limits},
 };
 use crate::{
     Error, Result,

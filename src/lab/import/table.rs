@@ -4,10 +4,7 @@ use super::{Files, catalog_key, free_name, has_name, place_table, sql_name};
 use crate::{
     Result,
     delta::{Table, log},
-    lab::state::{
-        State,
-        catalog::{Entry, Location, TableEntry},
-    },
+    lab::state::{Entry, Location, State, TableEntry},
     storage::{File, path},
     time::SECOND,
     upload::{Item, Layout},

@@ -9,11 +9,7 @@ use serde_json::json;
 
 use super::{
     rows,
-    state::{
-        State,
-        trace::SharedTrace,
-        waiting::{Scheduled, WaitList, Waiting},
-    },
+    state::{Scheduled, SharedTrace, State, WaitList, Waiting},
 };
 use crate::{
     Error, Result,
@@ -23,10 +19,10 @@ use crate::{
     words::{self, count},
 };
 
-const MOST_JOBS: usize = 20;
+const MAX_JOBS: usize = 20;
 const RUNS_KEPT: usize = 100;
 /// What scheduled jobs may run in one `%advance`.
-const MOST_STATEMENTS: i64 = 1000;
+const MAX_STATEMENTS: i64 = 1000;
 
 /// Runs one of a job's statements, and says in words what it did.
 pub type Execute = fn(&mut State, Dialect, &str) -> Result<String>;
@@ -82,8 +78,8 @@ fn set(lab: &mut State, trace: &SharedTrace, name: &str, changes: &[(String, Str
     });
     let statements = job.statements(&environment(lab));
     schedule(lab, job);
-    if lab.waiting.jobs().count() > MOST_JOBS {
-        return Err(Error::limit(format!("The lab keeps at most {MOST_JOBS} jobs.")));
+    if lab.waiting.jobs().count() > MAX_JOBS {
+        return Err(Error::limit(format!("The lab keeps at most {MAX_JOBS} jobs.")));
     }
     rows::texts(&["statement"], statements.into_iter().map(|statement| json!([statement])))
 }
@@ -144,8 +140,8 @@ pub fn check_load(waiting: &WaitList, until: Millis) -> Result<()> {
         let runs = until.saturating_sub(next_run.filter(|next| *next <= until)?) / job.period()? + 1;
         Some(runs.saturating_mul(job.tables.len().max(1) as i64))
     };
-    if waiting.jobs().filter_map(statements).fold(0, i64::saturating_add) > MOST_STATEMENTS {
-        return Err(Error::limit(format!("Scheduled jobs run at most {MOST_STATEMENTS} statements in one %advance."))
+    if waiting.jobs().filter_map(statements).fold(0, i64::saturating_add) > MAX_STATEMENTS {
+        return Err(Error::limit(format!("Scheduled jobs run at most {MAX_STATEMENTS} statements in one %advance."))
             .help("Move the clock in smaller steps, or set the job's schedule to None."));
     }
     Ok(())

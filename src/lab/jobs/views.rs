@@ -12,7 +12,7 @@ use crate::{
     job::{FIELDS, JobRun, TableOutcome, TableRun},
     lab::{
         rows,
-        state::{State, waiting::Scheduled},
+        state::{Scheduled, State},
     },
     view::JobView,
 };

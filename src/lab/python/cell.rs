@@ -12,18 +12,15 @@ use crate::{
     error::Span,
     lab::{
         commands::{self, clock},
-        state::{
-            State, check_limits,
-            trace::{SharedTrace, Trace},
-        },
+        state::{SharedTrace, State, Trace, check_limits},
     },
     time::{Millis, SECOND},
     view::CellOutput,
     words,
 };
 
-const MOST_PRINTED: usize = 200_000;
-const MOST_NOTES: usize = 8;
+const MAX_PRINTED: usize = 200_000;
+const MAX_NOTES: usize = 8;
 
 #[derive(Deserialize)]
 struct Envelope {
@@ -130,12 +127,12 @@ impl<'a> Cell<'a> {
 
     fn print(&mut self, text: &str, is_error: bool) -> Result<()> {
         let printed = &mut self.output.printed;
-        let room = MOST_PRINTED.saturating_sub(printed.len());
+        let room = MAX_PRINTED.saturating_sub(printed.len());
         printed.push_str(&text[..text.floor_char_boundary(room)]);
         match &mut self.python.echo {
             Some(echo) => return echo(text, is_error).then_some(()).ok_or_else(output_closed),
             None if text.len() > room => {
-                let limit = words::size(MOST_PRINTED as u64);
+                let limit = words::size(MAX_PRINTED as u64);
                 self.trace.note(format!("Only the first {limit} that the cell printed is shown."));
             }
             None => {}
@@ -163,7 +160,7 @@ impl<'a> Cell<'a> {
 
     fn take_in(&mut self, call: Trace) {
         for note in call.notes {
-            if self.trace.get().notes.len() < MOST_NOTES {
+            if self.trace.get().notes.len() < MAX_NOTES {
                 self.trace.note(note);
             }
         }

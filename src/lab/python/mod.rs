@@ -17,7 +17,7 @@ mod wire;
 
 use self::cell::Cell;
 pub use super::state::Variable;
-use super::state::{State, runs, trace::SharedTrace};
+use super::state::{SharedTrace, State, runs};
 use crate::{Error, Result, storage::Store};
 
 /// What a host provides: a Python that has the lab's packages.

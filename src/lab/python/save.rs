@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::{
     Error, Result,
-    columnar::schema::Schema,
+    columnar::Schema,
     delta::{
         Table,
         metadata::{Metadata, Properties},
@@ -19,10 +19,7 @@ use crate::{
     },
     env::Env,
     lab::{
-        binding::{
-            row_plan::{self, Fill, RowPlan},
-            scope,
-        },
+        binding::{Fill, RowPlan, row_plan, scope},
         query::Resolver,
     },
     storage::path,

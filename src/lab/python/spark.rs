@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::schema::{Field, Schema, Type},
+    columnar::{Field, Schema, Type},
     delta::{metadata::properties, transaction::Operation},
     env::Env,
     lab::{
@@ -23,12 +23,7 @@ use crate::{
         iceberg,
         query::Resolver,
         rows,
-        state::{
-            State,
-            catalog::{Location, ParquetLayout},
-            table_id::TableId,
-            trace::SharedTrace,
-        },
+        state::{Location, ParquetLayout, SharedTrace, State, TableId},
         statements::{self, parquet_tables},
     },
     sql::{self, Parsed, statement::Statement},

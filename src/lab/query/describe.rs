@@ -14,17 +14,14 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::{
-        schema::{Field, Schema, key},
-        types,
-    },
+    columnar::{Field, Schema, key, types},
     delta::{
         Snapshot,
         log::actions::{self, CommitInfo},
     },
     lab::{
         iceberg, rows,
-        state::catalog::{self, Found, ParquetLayout},
+        state::{Found, ParquetLayout, catalog},
     },
     sql::{
         self,

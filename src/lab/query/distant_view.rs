@@ -10,8 +10,8 @@ use arrow::{
 use super::Resolver;
 use crate::{
     Error, Result,
-    columnar::{self, expression::ExpressionRef},
-    lab::state::catalog::View,
+    columnar::{self, ExpressionRef},
+    lab::state::View,
     sql::{
         self,
         catalog::Source,
@@ -19,7 +19,7 @@ use crate::{
     },
 };
 
-const MOST_NESTED: usize = 8;
+const MAX_NESTED: usize = 8;
 
 pub struct DistantView {
     resolver: Resolver,
@@ -29,8 +29,8 @@ pub struct DistantView {
 
 impl DistantView {
     pub fn new(outer: &Resolver, view: View) -> Result<Self> {
-        if outer.depth >= MOST_NESTED {
-            return Err(Error::limit(format!("Views from other databases can nest at most {MOST_NESTED} deep.")));
+        if outer.depth >= MAX_NESTED {
+            return Err(Error::limit(format!("Views from other databases can nest at most {MAX_NESTED} deep.")));
         }
         let mut resolver = Resolver { depth: outer.depth + 1, ..outer.clone() };
         (resolver.lab.catalog.current_catalog, resolver.lab.catalog.current_database) = view.home;

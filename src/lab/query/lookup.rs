@@ -4,10 +4,7 @@ use super::Resolver;
 use crate::{
     Error, Result,
     delta::Table,
-    lab::state::{
-        catalog::{Found, Location},
-        table_id::TableId,
-    },
+    lab::state::{Found, Location, TableId},
     sql::statement::Name,
     view::Origin,
     words,

@@ -2,23 +2,20 @@
 
 pub mod describe;
 mod distant_view;
-pub mod lookup;
+mod lookup;
 pub mod show;
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
+use arrow::array::{ArrayRef, AsArray, RecordBatch};
 
 use self::distant_view::DistantView;
+pub use self::lookup::{Command, Target};
 use super::{
     iceberg,
     redshift::RedshiftResolver,
     sources::{delta_table::DeltaSource, listing, plain_files, table_changes, text_files},
-    state::{
-        State,
-        catalog::{self, Found, View},
-        trace::SharedTrace,
-    },
+    state::{Found, SharedTrace, State, View, catalog},
     views,
 };
 use crate::{

@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::schema::{Field, key},
+    columnar::{Field, key},
     delta::data::partition,
     lab::{
         rows,
-        state::catalog::{self, Entry, Found},
+        state::{Entry, Found, catalog},
     },
     sql::statement::Name,
     words,

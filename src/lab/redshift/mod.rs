@@ -10,18 +10,17 @@ use arrow::{array::RecordBatch, datatypes::DataType};
 
 pub use self::sources::RedshiftResolver;
 use super::{
-    binding::{definition, insert::plain_rows, row_change::RowChange, row_plan},
+    binding::{RowChange, definition, insert::plain_rows, row_plan},
     state::{
+        SharedTrace, TableId,
         catalog::{LAB_DATABASE, check_name},
-        table_id::TableId,
-        trace::SharedTrace,
     },
 };
 use crate::{
     Error, Result,
-    columnar::{self, holds, schema::Schema},
+    columnar::{self, Schema, holds},
     error::ErrorKind,
-    redshift::{Cluster, MOST_TABLES, SortKey, Table},
+    redshift::{Cluster, MAX_TABLES, SortKey, Table},
     sql::statement::{RedshiftStatement, RedshiftTable, Statement},
     words::{self, count},
 };
@@ -80,8 +79,8 @@ fn create(resolver: &RedshiftResolver, cluster: &mut Cluster, create: &RedshiftT
         resolver.trace.summarize(&message);
         return if create.if_not_exists { Ok(()) } else { Err(Error::new("TABLE_OR_VIEW_ALREADY_EXISTS", message)) };
     }
-    if cluster.tables.len() >= MOST_TABLES {
-        return Err(Error::limit(format!("The Redshift model holds at most {MOST_TABLES} tables.")));
+    if cluster.tables.len() >= MAX_TABLES {
+        return Err(Error::limit(format!("The Redshift model holds at most {MAX_TABLES} tables.")));
     }
     let rows = create.query.as_ref().map(|query| resolver.session().query(query)).transpose()?;
     let schema = match &rows {
@@ -190,8 +189,8 @@ fn sort_key(create: &RedshiftTable, schema: &Schema) -> Result<SortKey> {
         }
         columns.push(at);
     }
-    if create.is_interleaved && columns.len() > SortKey::MOST_INTERLEAVED {
-        return invalid(format!("An interleaved sort key has at most {} columns.", SortKey::MOST_INTERLEAVED));
+    if create.is_interleaved && columns.len() > SortKey::MAX_INTERLEAVED {
+        return invalid(format!("An interleaved sort key has at most {} columns.", SortKey::MAX_INTERLEAVED));
     }
     Ok(SortKey { columns, is_interleaved: create.is_interleaved })
 }

@@ -13,13 +13,10 @@ use serde_json::json;
 
 use crate::{
     Error, Result,
-    columnar::{
-        expression::{Expression, ExpressionRef},
-        types,
-    },
+    columnar::{Expression, ExpressionRef, types},
     lab::{
         rows,
-        state::{State, catalog::LAB_DATABASE, table_id::TableId, trace::SharedTrace},
+        state::{SharedTrace, State, TableId, catalog::LAB_DATABASE},
     },
     redshift::{Block, DATABASE, Table, settings::Settings, zones},
     sql::{

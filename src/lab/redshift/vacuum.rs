@@ -3,7 +3,7 @@
 use super::RedshiftResolver;
 use crate::{
     Error, Result,
-    lab::state::{State, trace::SharedTrace, waiting::Task},
+    lab::state::{SharedTrace, State, Task},
     redshift::{
         Cluster, Table,
         settings::ONE_VACUUM_PER_CLUSTER,

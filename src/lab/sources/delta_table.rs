@@ -5,16 +5,16 @@ use arrow::{array::RecordBatch, datatypes::SchemaRef};
 use super::file_metadata::with_file_metadata;
 use crate::{
     Error, Result,
-    columnar::expression::ExpressionRef,
+    columnar::ExpressionRef,
     delta::{
         Snapshot,
         data::{scan, skipping},
     },
     env::Env,
-    lab::state::{State, trace::SharedTrace},
+    lab::state::{SharedTrace, State},
     sql::catalog::Source,
     storage::reading,
-    words::{self},
+    words,
 };
 
 pub struct DeltaSource {

@@ -14,17 +14,14 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::{
-        expression::ExpressionRef,
-        schema::{Field, Schema, Type},
-    },
+    columnar::{ExpressionRef, Field, Schema, Type},
     delta::{
         data::scan,
         log::{self, actions::PartitionValues},
         metadata::Metadata,
         operations::convert,
     },
-    lab::state::{catalog::ParquetLayout, trace::SharedTrace},
+    lab::state::{ParquetLayout, SharedTrace},
     sql::catalog::Source,
     storage::Store,
 };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
-    columnar::schema::Schema,
+    columnar::Schema,
     sql::{catalog::Moment, statement::Name},
     storage::path::{self, WAREHOUSE},
     words,

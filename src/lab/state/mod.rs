@@ -2,23 +2,23 @@
 
 pub mod catalog;
 pub mod runs;
-pub mod table_id;
-pub mod tables;
-pub mod trace;
-pub mod waiting;
+mod table_id;
+mod tables;
+mod trace;
+mod waiting;
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use imbl::{OrdMap, Vector};
 use serde::Deserialize;
 
-use self::{
-    catalog::{Catalog, Entry},
-    runs::{Run, Steps},
+pub use self::{
+    catalog::{Catalog, Entry, Found, Location, ParquetLayout, Site, TableEntry, View},
+    runs::{Run, Steps, Stretch},
     table_id::TableId,
     tables::Tables,
     trace::{SharedTrace, Trace},
-    waiting::WaitList,
+    waiting::{DeltaWrite, Scheduled, Task, WaitList, Waiting, Writer},
 };
 use super::settings::Settings;
 use crate::{
@@ -35,8 +35,8 @@ use crate::{
     words,
 };
 
-pub const MOST_STORED_BYTES: u64 = 1_000_000_000;
-pub const MOST_FILES: usize = 500_000;
+pub const MAX_STORED_BYTES: u64 = 1_000_000_000;
+pub const MAX_FILES: usize = 500_000;
 
 #[derive(Clone, Debug)]
 pub struct State {
@@ -189,8 +189,8 @@ impl Context<'_> {
 
 pub fn check_limits(store: &Store) -> Result<()> {
     let limit = match store {
-        _ if store.bytes_held() > MOST_STORED_BYTES => words::size(MOST_STORED_BYTES),
-        _ if store.file_count() > MOST_FILES => words::count(MOST_FILES, "file"),
+        _ if store.bytes_held() > MAX_STORED_BYTES => words::size(MAX_STORED_BYTES),
+        _ if store.file_count() > MAX_FILES => words::count(MAX_FILES, "file"),
         _ => return Ok(()),
     };
     Err(Error::limit(format!("The lab's storage holds at most {limit}.")).help("VACUUM or DROP a table to make room."))

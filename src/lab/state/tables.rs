@@ -6,7 +6,7 @@ use imbl::OrdMap;
 
 use crate::{
     Result,
-    columnar::expression::Expression,
+    columnar::Expression,
     delta::{Table, log, transaction::Proposal},
     env::Env,
     storage::Store,

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::table_id::TableId;
 use crate::{
-    delta::transaction::Proposal, iceberg::commit::Write, job::Job, lab::binding::scope::Scope,
-    redshift::vacuum::Request, time::Millis, words::count,
+    delta::transaction::Proposal, iceberg::commit::Write, job::Job, lab::binding::Scope, redshift::vacuum::Request,
+    time::Millis, words::count,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]

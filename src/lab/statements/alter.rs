@@ -5,7 +5,7 @@ use arrow::datatypes::DataType;
 use super::{namespaces, prepared::Prepared};
 use crate::{
     Error, Result,
-    columnar::schema::{Field, Schema, key},
+    columnar::{Field, Schema, key},
     delta::{
         metadata::properties::TYPE_WIDENING,
         operations::{
@@ -18,15 +18,8 @@ use crate::{
     error::ErrorKind,
     lab::{
         binding::{definition, row_plan},
-        query::{
-            Resolver,
-            lookup::{Command, Target},
-        },
-        state::{
-            Context,
-            catalog::{Entry, Found, Location, TableEntry},
-            table_id::TableId,
-        },
+        query::{Command, Resolver, Target},
+        state::{Context, Entry, Found, Location, TableEntry, TableId},
     },
     sql::{
         self, Session,

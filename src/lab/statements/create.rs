@@ -19,15 +19,8 @@ use crate::{
             row_plan,
         },
         iceberg,
-        query::{
-            Resolver,
-            lookup::{Command, Target},
-        },
-        state::{
-            Context,
-            catalog::{self, Entry, Location, Site, TableEntry},
-            table_id::TableId,
-        },
+        query::{Command, Resolver, Target},
+        state::{Context, Entry, Location, Site, TableEntry, TableId, catalog},
     },
     sql::statement::{AsOf, Content, CreateTable, IfExists, Name},
     storage::path,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arrow::{array::RecordBatch, datatypes::DataType};
+use heck::ToSnakeCase;
 use serde_json::{Value, json};
 
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
     },
     env::Env,
     lab::{
-        query::{Resolver, lookup::Command},
+        query::{Command, Resolver},
         rows,
         state::Context,
     },
@@ -45,12 +46,7 @@ const RESTORE_COLUMNS: [&str; 6] = [
 
 /// An operation's metrics as one row, with their names in snake case.
 pub fn metrics_row(operation: &Operation) -> Result<RecordBatch> {
-    let snake = |name: &String| -> String {
-        name.chars()
-            .flat_map(|letter| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase()))
-            .collect()
-    };
-    let names: Vec<String> = operation.metrics.keys().map(snake).collect();
+    let names: Vec<String> = operation.metrics.keys().map(|name| name.to_snake_case()).collect();
     let columns: Vec<(&str, DataType)> = names.iter().map(|name| (name.as_str(), DataType::Int64)).collect();
     rows::build(&columns, [operation.metrics.values().copied().collect::<Value>()])
 }

@@ -3,7 +3,7 @@
 use super::prepared::{Prepared, start};
 use crate::{
     Result,
-    columnar::schema::Schema,
+    columnar::Schema,
     delta::{
         operations::{
             Condition,
@@ -14,8 +14,9 @@ use crate::{
     env::Env,
     lab::{
         binding::{
+            Scope,
             insert::{arrange, column_names, defaults},
-            scope::{self, Scope},
+            scope,
         },
         query::Resolver,
     },

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::prepared::{Prepared, start};
 use crate::{
     Error, Result,
-    columnar::schema::{Schema, key},
+    columnar::{Schema, key},
     delta::{
         operations::{
             Condition,
@@ -19,10 +19,7 @@ use crate::{
     env::Env,
     error::ErrorKind,
     lab::{
-        binding::{
-            row_plan::{Fill, RowPlan},
-            scope::{self, Scope},
-        },
+        binding::{Fill, RowPlan, Scope, scope},
         query::Resolver,
         rows,
     },

@@ -23,12 +23,7 @@ use super::{
     iceberg,
     query::Resolver,
     redshift,
-    state::{
-        State,
-        catalog::{Catalog, Found},
-        trace::SharedTrace,
-        waiting::{DeltaWrite, Task},
-    },
+    state::{Catalog, DeltaWrite, Found, SharedTrace, State, Task},
 };
 use crate::{
     Error, Result,

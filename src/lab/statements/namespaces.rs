@@ -5,11 +5,8 @@ use crate::{
     lab::{
         query::{CATALOGS_NOTE, Resolver},
         state::{
-            Context,
-            catalog::{
-                self, Catalog, DEFAULT_DATABASE, Database, Entry, Found, LAB_DATABASE, Location, SPARK_CATALOG, View,
-            },
-            table_id::TableId,
+            Catalog, Context, Entry, Found, Location, TableId, View,
+            catalog::{self, DEFAULT_DATABASE, Database, LAB_DATABASE, SPARK_CATALOG},
         },
     },
     sql::statement::{IfExists, Name, Query},

@@ -20,7 +20,7 @@ use crate::{
     env::Env,
     lab::{
         binding::scope,
-        query::{Resolver, lookup::Command},
+        query::{Command, Resolver},
         rows,
     },
     sql::statement::{Expr, Name},

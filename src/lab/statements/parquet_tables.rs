@@ -6,7 +6,7 @@ use arrow::array::RecordBatch;
 
 use crate::{
     Error, Result,
-    columnar::schema::Schema,
+    columnar::Schema,
     delta::{
         data::writer::Writer,
         metadata::Metadata,
@@ -22,11 +22,7 @@ use crate::{
         },
         query::Resolver,
         sources::plain_files,
-        state::{
-            Context,
-            catalog::{Entry, Found, ParquetLayout, Site, TableEntry},
-            table_id::TableId,
-        },
+        state::{Context, Entry, Found, ParquetLayout, Site, TableEntry, TableId},
     },
     sql::statement::{ColumnDefinition, CreateTable, IfExists, Insert, Name},
 };

@@ -8,8 +8,8 @@ use crate::{
     Result,
     delta::transaction::{Proposal, Transaction},
     lab::{
-        binding::{row_plan, scope::Scope},
-        query::{Resolver, lookup::Command},
+        binding::{Scope, row_plan},
+        query::{Command, Resolver},
     },
     sql::statement::Name,
 };

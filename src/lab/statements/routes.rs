@@ -12,10 +12,7 @@ use crate::{
     lab::{
         iceberg,
         query::{Resolver, describe, show},
-        state::{
-            Context,
-            catalog::{Catalog, Found},
-        },
+        state::{Catalog, Context, Found},
     },
     sql::{
         Parsed,

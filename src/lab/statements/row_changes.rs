@@ -9,14 +9,8 @@ use crate::{
     delta::operations::{delete, update},
     env::Env,
     lab::{
-        binding::{
-            row_plan::RowPlan,
-            scope::{self, Scope},
-        },
-        query::{
-            Resolver,
-            lookup::{Command, Target},
-        },
+        binding::{RowPlan, Scope, scope},
+        query::{Command, Resolver, Target},
         rows,
     },
     sql::statement::{Assignment, Expr, Name},

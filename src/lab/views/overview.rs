@@ -8,7 +8,7 @@ use crate::{
     },
     lab::{
         iceberg, jobs,
-        state::{State, table_id::TableId},
+        state::{State, TableId},
     },
     view::{FileKind, FileState, Overview, System, SystemsOverview, TableEntry, TableSummary, Totals, WaitingWriter},
 };

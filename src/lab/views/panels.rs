@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::parquet_file::ParquetFile,
+    columnar::ParquetFile,
     delta::{
         Table,
         data::{deletion_vector, scan},
@@ -23,7 +23,7 @@ use crate::{
     lab::{
         iceberg, redshift,
         rows::{self, slice},
-        state::{State, table_id::TableId},
+        state::{State, TableId},
     },
     storage::reading,
     view::{FileKind, FileState, Grid, Panel, PanelRequest, Slice, Window},

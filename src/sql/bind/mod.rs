@@ -39,8 +39,8 @@ use super::{
 };
 use crate::Result;
 
-const MOST_PARTS_COPIED: usize = 100;
-const MOST_CONSTANT_BYTES_COPIED: usize = 10_000;
+const MAX_PARTS_COPIED: usize = 100;
+const MAX_CONSTANT_BYTES_COPIED: usize = 10_000;
 /// Roughly how many times larger a tree is than its text.
 const TREE_BYTES_A_BYTE: usize = 25;
 
@@ -156,7 +156,7 @@ impl<'a> Binder<'a> {
         let mut attribute =
             Attribute { bulk: value.bulk, ..self.attribute(value.column_name(), value.data_type.clone()) };
         let mut expr = value.expr;
-        if attribute.bulk.parts > MOST_PARTS_COPIED || attribute.bulk.constants > MOST_CONSTANT_BYTES_COPIED {
+        if attribute.bulk.parts > MAX_PARTS_COPIED || attribute.bulk.constants > MAX_CONSTANT_BYTES_COPIED {
             attribute.bulk = Bulk { depth: attribute.bulk.depth, ..Bulk::LEAF };
             expr = Kernel::identity(&attribute.id, &attribute.data_type).volatile().call(vec![expr]);
         }

@@ -9,7 +9,7 @@ use arrow::{
 
 use crate::{
     Error, Result,
-    columnar::expression::ExpressionRef,
+    columnar::ExpressionRef,
     sql::{catalog::Source, functions, limits, typed::Typed, values::Value},
 };
 

@@ -30,7 +30,7 @@ pub const FUNCTIONS: &[Function] = &[
         call.coerce(0, if call.data_type(0).is_numeric() { Long } else { Bytes })?;
         call.by_row(DataType::Utf8, |row| match row.value(0) {
             Value::Int(number) => Ok(format!("{number:X}").into()),
-            other => Ok(other.bytes().iter().map(|byte| format!("{byte:02X}")).collect::<String>().into()),
+            other => Ok(hex::encode_upper(other.bytes()).into()),
         })
     }),
     by_row("base64", &[Binary], Text, |row| {
@@ -46,9 +46,9 @@ pub const FUNCTIONS: &[Function] = &[
     by_row("unhex", &[Text], Binary, |row| Ok(unhex(row.text(0)).map(Value::Bytes).into())),
 ];
 
+/// An odd number of digits starts with half a byte.
 pub fn unhex(text: &str) -> Option<Vec<u8>> {
-    let digits = text.chars().map(|digit| digit.to_digit(16)).collect::<Option<Vec<_>>>()?;
-    Some(digits.rchunks(2).rev().map(|pair| pair.iter().fold(0, |byte, digit| byte << 4 | *digit as u8)).collect())
+    hex::decode("0".repeat(text.len() % 2) + text).ok()
 }
 
 fn hash(value: &Value, data_type: &DataType, seed: u32) -> u32 {

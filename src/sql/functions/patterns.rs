@@ -56,7 +56,7 @@ pub const FUNCTIONS: &[Function] = &[
     .defaults(&[",", ":"]),
 ];
 
-const MOST_KEPT: usize = 64;
+const MAX_KEPT: usize = 64;
 
 thread_local! {
     /// A pattern is nearly always the same for every row.
@@ -73,7 +73,7 @@ fn compiled(key: String, translate: impl FnOnce() -> Result<String>) -> Result<R
         let regex = Rc::new(Regex::new(&pattern).map_err(|error| refusal(&pattern, &error))?);
         // Matching takes memory for each group in each state of the pattern.
         limits::check(regex.captures_len() - 1, limits::PATTERN_GROUPS, "groups in one pattern")?;
-        kept.truncate(MOST_KEPT);
+        kept.truncate(MAX_KEPT);
         kept.insert(0, (key, regex.clone()));
         Ok(regex)
     })

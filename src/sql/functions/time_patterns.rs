@@ -107,21 +107,21 @@ pub fn parse(text: &str, pattern: &str) -> Result<i64> {
         return Err(Error::unsupported("reading a date by a pattern with optional sections"));
     }
     let parts = parts(pattern)?;
-    let mut reader = Reader { rest: text, fields: HashMap::new(), zone: None };
-    let instant = parts.iter().try_for_each(|part| reader.read(part)).and_then(|()| reader.instant());
+    let mut scanner = TimeScanner { rest: text, fields: HashMap::new(), zone: None };
+    let instant = parts.iter().try_for_each(|part| scanner.read(part)).and_then(|()| scanner.instant());
     instant.ok_or_else(|| {
         Error::new("CANNOT_PARSE_TIMESTAMP", format!("'{text}' does not fit the pattern '{pattern}'."))
             .help("try_to_timestamp gives NULL there instead.")
     })
 }
 
-struct Reader<'a> {
+struct TimeScanner<'a> {
     rest: &'a str,
     fields: HashMap<char, u32>,
     zone: Option<&'a str>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TimeScanner<'a> {
     fn read(&mut self, part: &Part) -> Option<()> {
         let (letter, width) = match *part {
             Part::Field(letter, width) => (if letter == 'L' { 'M' } else { letter }, width),

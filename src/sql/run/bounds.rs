@@ -8,7 +8,7 @@ use datafusion_expr::{BinaryExpr, Expr, Operator};
 
 use super::Slot;
 use crate::{
-    columnar::expression::{Bounds, ColumnPath, Comparison},
+    columnar::{Bounds, ColumnPath, Comparison},
     sql::values::{Value, cast, types},
 };
 

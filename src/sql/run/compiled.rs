@@ -12,7 +12,7 @@ use datafusion_expr::{Expr, utils::split_conjunction};
 use super::{Budget, Context, batch, bounds};
 use crate::{
     Error, Result,
-    columnar::expression::{Bounds, Expression, ExpressionRef},
+    columnar::{Bounds, Expression, ExpressionRef},
 };
 
 /// Where a column of the plan is in the batches that Delta passes.

@@ -9,7 +9,7 @@ use datafusion_expr::{Expr, Operator, TableProviderFilterPushDown, TableScan, Ta
 use super::{Compiled, Context, Slot, batch_size, compiled::names_in};
 use crate::{
     Error, Result,
-    columnar::expression::ExpressionRef,
+    columnar::ExpressionRef,
     sql::{catalog::Source, syntax::tree::balance},
 };
 

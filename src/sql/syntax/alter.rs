@@ -1,6 +1,6 @@
 //! `ALTER TABLE`.
 
-use super::reader::Reader;
+use super::cursor::Cursor;
 use crate::{
     Error, Result,
     sql::statement::{Alteration, ColumnChange, NewColumn, Position, Statement},
@@ -13,7 +13,7 @@ const MISSING_ALTERATIONS: [&str; 16] = [
     "UNSET TAGS", "CLUSTER BY AUTO", "ENABLE PREDICTIVE OPTIMIZATION",
 ];
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     pub fn alter(&mut self) -> Result<Statement> {
         self.expect("TABLE")?;
         let table = self.name()?;

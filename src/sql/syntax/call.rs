@@ -2,13 +2,13 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::reader::Reader;
+use super::cursor::Cursor;
 use crate::{
     Result,
     sql::statement::{Argument, Call},
 };
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     pub fn procedure_call(&mut self) -> Result<Call> {
         let procedure = self.name()?;
         self.require(Token::LParen)?;

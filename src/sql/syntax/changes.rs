@@ -7,7 +7,7 @@ use sqlparser::{
 };
 
 use super::{
-    reader::{Reader, is_among},
+    cursor::{Cursor, is_among},
     tree,
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     sql::statement::{Assignment, Expr, Insert, Merge, MergeAction, MergeClause, Query, Statement, When},
 };
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     /// A `WITH` may come before a change as well as before a query.
     pub fn starting_with_ctes(&mut self) -> Result<Statement> {
         let mut ahead = (1..).take_while(|at| *self.parser.token_at(*at) != Token::EOF);
@@ -58,10 +58,10 @@ impl Reader<'_, '_> {
     }
 
     fn partition(&mut self) -> Result<Vec<(String, Option<Expr>)>> {
-        let column = |reader: &mut Self| {
-            Ok((reader.identifier()?, reader.eat(Token::Eq).then(|| reader.written_expression()).transpose()?))
+        let column = |cursor: &mut Self| {
+            Ok((cursor.identifier()?, cursor.eat(Token::Eq).then(|| cursor.written_expression()).transpose()?))
         };
-        Ok(self.after("PARTITION", |reader| reader.bracketed_list(column))?.unwrap_or_default())
+        Ok(self.after("PARTITION", |cursor| cursor.bracketed_list(column))?.unwrap_or_default())
     }
 
     pub fn truncate(&mut self) -> Result<Statement> {

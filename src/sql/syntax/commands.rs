@@ -2,7 +2,7 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::reader::{Reader, is_among};
+use super::cursor::{Cursor, is_among};
 use crate::{
     Error, Result,
     script::comment_length,
@@ -49,7 +49,7 @@ pub fn setting(text: &str) -> Option<Result<Statement>> {
     })
 }
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     pub fn statement(&mut self) -> Result<Statement> {
         if self.at_end() {
             return Err(Error::new("PARSE_EMPTY_STATEMENT", "There is no statement to run."));
@@ -137,8 +137,8 @@ impl Reader<'_, '_> {
     fn convert(&mut self) -> Result<Statement> {
         self.expect("TO DELTA")?;
         let (table, collect_statistics) = (self.name()?, !self.take("NO STATISTICS"));
-        let column = |reader: &mut Self| reader.identifier().and_then(|name| reader.column(name));
-        let partitioned_by = self.after("PARTITIONED BY", |reader| reader.bracketed_list(column))?.unwrap_or_default();
+        let column = |cursor: &mut Self| cursor.identifier().and_then(|name| cursor.column(name));
+        let partitioned_by = self.after("PARTITIONED BY", |cursor| cursor.bracketed_list(column))?.unwrap_or_default();
         Ok(Statement::Convert { table, partitioned_by, collect_statistics })
     }
 
@@ -196,7 +196,7 @@ impl Reader<'_, '_> {
     fn optimize(&mut self) -> Result<Statement> {
         let (table, full) = (self.name_or_path()?, self.take("FULL"));
         let condition = self.after("WHERE", Self::written_expression)?;
-        let zorder_by = self.after("ZORDER BY", |reader| reader.maybe_bracketed_list(Self::path))?.unwrap_or_default();
+        let zorder_by = self.after("ZORDER BY", |cursor| cursor.maybe_bracketed_list(Self::path))?.unwrap_or_default();
         Ok(Statement::Optimize { table, condition, zorder_by, full })
     }
 
@@ -204,7 +204,7 @@ impl Reader<'_, '_> {
         self.expect("TABLE")?;
         let (table, condition) = (self.name()?, self.after("WHERE", Self::written_expression)?);
         self.expect("APPLY")?;
-        self.bracketed(|reader| reader.lacks("", &["UPGRADE UNIFORM"]).and_then(|()| reader.expect("PURGE")))?;
+        self.bracketed(|cursor| cursor.lacks("", &["UPGRADE UNIFORM"]).and_then(|()| cursor.expect("PURGE")))?;
         Ok(Statement::Reorg { table, condition })
     }
 
@@ -216,7 +216,7 @@ impl Reader<'_, '_> {
         match self.take_before_name(&["HISTORY", "DETAIL", "QUERY", "TABLE", "FUNCTION", "CATALOG"]) {
             Some("HISTORY") => {
                 let table = self.name_or_path()?;
-                let limit = self.after("LIMIT", |reader| reader.number("a number of versions"))?;
+                let limit = self.after("LIMIT", |cursor| cursor.number("a number of versions"))?;
                 return Ok(Statement::DescribeHistory { table, limit });
             }
             Some("DETAIL") => return Ok(Statement::DescribeDetail { table: self.name_or_path()? }),

@@ -2,7 +2,7 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::{commands::DATABASE, reader::Reader};
+use super::{commands::DATABASE, cursor::Cursor};
 use crate::{
     Error, Result,
     sql::{
@@ -14,7 +14,7 @@ use crate::{
 const TABLE_CLAUSES: [&str; 7] =
     ["USING", "PARTITIONED BY", "CLUSTER BY", "LOCATION", "COMMENT", "TBLPROPERTIES", "OPTIONS"];
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     pub fn create(&mut self) -> Result<Statement> {
         self.lacks("CREATE ", &["OR REFRESH"])?;
         let replace = self.take("OR REPLACE");
@@ -68,10 +68,10 @@ impl Reader<'_, '_> {
     fn create_view(&mut self, replace: bool, temporary: bool) -> Result<Statement> {
         let (existing, name) = (self.if_exists(replace)?, self.name()?);
         let has_columns = *self.peek(0) == Token::LParen;
-        let column = |reader: &mut Self| {
-            let name = reader.identifier()?;
-            if matches!(reader.peek(0), Token::Word(_)) {
-                return Err(Error::unsupported("types or comments on a view's columns").at(reader.span()));
+        let column = |cursor: &mut Self| {
+            let name = cursor.identifier()?;
+            if matches!(cursor.peek(0), Token::Word(_)) {
+                return Err(Error::unsupported("types or comments on a view's columns").at(cursor.span()));
             }
             Ok(name)
         };
@@ -101,13 +101,13 @@ impl Reader<'_, '_> {
         } else if self.take("LIKE") {
             table.content = Content::Like(self.name()?);
         } else if *self.peek(0) == Token::LParen && !self.at_query(0) {
-            table.columns = self.bracketed_list(|reader| {
-                reader.lacks("", &["PRIMARY KEY", "FOREIGN KEY"])?;
-                if !matches!(reader.peek(2), Token::Comma | Token::RParen) {
+            table.columns = self.bracketed_list(|cursor| {
+                cursor.lacks("", &["PRIMARY KEY", "FOREIGN KEY"])?;
+                if !matches!(cursor.peek(2), Token::Comma | Token::RParen) {
                     let help = "Add it afterwards, with ALTER TABLE … ADD CONSTRAINT.";
-                    reader.lacks("CREATE TABLE with a ", &["CONSTRAINT"]).map_err(|error| error.help(help))?;
+                    cursor.lacks("CREATE TABLE with a ", &["CONSTRAINT"]).map_err(|error| error.help(help))?;
                 }
-                reader.identifier().and_then(|name| reader.column(name))
+                cursor.identifier().and_then(|name| cursor.column(name))
             })?;
         }
         self.table_clauses(&mut table)?;
@@ -140,7 +140,7 @@ impl Reader<'_, '_> {
             match clause {
                 "USING" => table.format = Some(self.path()?.join(".").to_lowercase()),
                 "PARTITIONED BY" => {
-                    table.partitioned_by = self.bracketed_list(|reader| reader.partition_column(table))?
+                    table.partitioned_by = self.bracketed_list(|cursor| cursor.partition_column(table))?
                 }
                 "CLUSTER BY" => table.cluster_by = self.bracketed_list(Self::path)?,
                 "LOCATION" => table.location = Some(self.string()?),

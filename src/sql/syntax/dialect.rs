@@ -1,6 +1,6 @@
 //! Lets sqlparser read the clauses of Spark's queries.
 //!
-//! sqlparser hands every expression back to [`Reader`].
+//! sqlparser hands every expression back to [`Cursor`].
 
 use std::cell::{Cell, RefCell};
 
@@ -13,7 +13,7 @@ use sqlparser::{
 };
 
 use super::{
-    reader::{Reader, is_among},
+    cursor::{Cursor, is_among},
     rewrite::rewrite,
     tree,
 };
@@ -128,7 +128,7 @@ impl Dialect for Spark {
     }
 
     fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<ast::Expr, ParserError>> {
-        let read = || Reader { parser, dialect: self, in_query: true }.clause_expression();
+        let read = || Cursor { parser, dialect: self, in_query: true }.clause_expression();
         let expression = self.failure.take().map_or_else(read, Err);
         Some(
             expression
@@ -184,7 +184,7 @@ impl Dialect for Spark {
     }
 }
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     /// Whether a query starts `ahead` tokens on, perhaps inside brackets.
     pub fn at_query(&self, ahead: usize) -> bool {
         let first = (ahead..).find(|at| *self.peek(*at) != Token::LParen).unwrap_or(ahead);

@@ -3,7 +3,7 @@
 use sqlparser::{ast, tokenizer::Token};
 
 use super::{
-    reader::{Reader, is_among},
+    cursor::{Cursor, is_among},
     tree::{self, call},
 };
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     sql::{limits, statement::Expr},
 };
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     pub fn written_expression(&mut self) -> Result<Expr> {
         let start = self.span();
         let tree = self.expression()?;
@@ -26,14 +26,14 @@ impl Reader<'_, '_> {
             return Ok(ast::Expr::Tuple(self.list(Self::expression)?));
         }
         if self.take("GROUPING SETS") {
-            return Ok(ast::Expr::GroupingSets(self.bracketed_list(|reader| {
-                if *reader.peek(1) == Token::LParen || reader.at("GROUPING SETS") {
-                    reader.lacks("GROUPING SETS that hold ", &["ROLLUP", "CUBE", "GROUPING SETS"])?;
+            return Ok(ast::Expr::GroupingSets(self.bracketed_list(|cursor| {
+                if *cursor.peek(1) == Token::LParen || cursor.at("GROUPING SETS") {
+                    cursor.lacks("GROUPING SETS that hold ", &["ROLLUP", "CUBE", "GROUPING SETS"])?;
                 }
-                if reader.parser.consume_tokens(&[Token::LParen, Token::RParen]) {
+                if cursor.parser.consume_tokens(&[Token::LParen, Token::RParen]) {
                     return Ok(Vec::new());
                 }
-                Ok(match reader.expression()? {
+                Ok(match cursor.expression()? {
                     ast::Expr::Tuple(members) => members,
                     single => vec![single],
                 })
@@ -43,7 +43,7 @@ impl Reader<'_, '_> {
     }
 
     pub fn expression(&mut self) -> Result<ast::Expr> {
-        self.nested(|reader| reader.chain("OR", |reader| reader.chain("AND", Self::negation)))
+        self.nested(|cursor| cursor.chain("OR", |cursor| cursor.chain("AND", Self::negation)))
     }
 
     fn chain(&mut self, operator: &str, term: fn(&mut Self) -> Result<ast::Expr>) -> Result<ast::Expr> {

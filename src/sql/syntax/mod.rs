@@ -11,12 +11,12 @@ mod call;
 mod changes;
 mod commands;
 mod create;
+mod cursor;
 mod dialect;
 mod expressions;
 mod lexer;
 mod operands;
 pub(super) mod parsed;
-mod reader;
 mod redshift;
 mod rewrite;
 #[cfg(test)]
@@ -27,8 +27,8 @@ mod types;
 use arrow::datatypes::DataType;
 
 use self::{
+    cursor::Cursor,
     dialect::{Spark, Spelling},
-    reader::Reader,
 };
 use super::{
     limits,
@@ -39,7 +39,7 @@ use crate::Result;
 /// Reads one statement. Spans are offsets in `text`.
 pub fn parse(text: &str) -> Result<Statement> {
     check_length(text)?;
-    commands::setting(text).unwrap_or_else(|| read(text, |reader| reader.statement()))
+    commands::setting(text).unwrap_or_else(|| read(text, |cursor| cursor.statement()))
 }
 
 /// The same, after `%use redshift`. Of Spark's SET it takes only the lab's own keys.
@@ -50,21 +50,21 @@ pub fn parse_redshift(text: &str) -> Result<RedshiftStatement> {
         {
             parse(text).map(RedshiftStatement::Shared)
         }
-        _ => read_as(Spelling::Redshift, text, |reader| reader.redshift_statement()),
+        _ => read_as(Spelling::Redshift, text, |cursor| cursor.redshift_statement()),
     }
 }
 
 pub fn parse_expression(text: &str) -> Result<Expr> {
-    read(text, |reader| reader.written_expression())
+    read(text, |cursor| cursor.written_expression())
 }
 
 pub fn parse_name(text: &str) -> Result<Name> {
-    read(text, |reader| reader.name())
+    read(text, |cursor| cursor.name())
 }
 
 /// Reads a type such as `array<int>`, or a list of columns such as `a INT, b STRING` as a struct.
 pub fn parse_type(text: &str) -> Result<DataType> {
-    read(text, |reader| reader.data_type()).or_else(|error| read(text, |reader| reader.fields()).map_err(|_| error))
+    read(text, |cursor| cursor.data_type()).or_else(|error| read(text, |cursor| cursor.fields()).map_err(|_| error))
 }
 
 pub fn has_subquery(expr: &Expr) -> bool {
@@ -76,7 +76,7 @@ pub fn is_default_keyword(expr: &Expr) -> bool {
     tree::is_word(&expr.tree, "DEFAULT")
 }
 
-fn read<T>(text: &str, whole: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
+fn read<T>(text: &str, whole: impl FnOnce(&mut Cursor) -> Result<T>) -> Result<T> {
     read_as(Spelling::Spark, text, whole)
 }
 
@@ -84,13 +84,13 @@ fn check_length(text: &str) -> Result<()> {
     limits::check_bytes(text.len(), limits::STATEMENT_BYTES, "of text in one statement")
 }
 
-fn read_as<T>(spelling: Spelling, text: &str, whole: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
+fn read_as<T>(spelling: Spelling, text: &str, whole: impl FnOnce(&mut Cursor) -> Result<T>) -> Result<T> {
     check_length(text)?;
     let (dialect, tokens) = (Spark::new(text, spelling), lexer::tokens(text)?);
     let mut parser =
         dialect.parser(if spelling == Spelling::Redshift { redshift::requote(text, tokens) } else { tokens });
-    let mut reader = Reader { parser: &mut parser, dialect: &dialect, in_query: false };
-    let tree = whole(&mut reader)?;
-    reader.end()?;
+    let mut cursor = Cursor { parser: &mut parser, dialect: &dialect, in_query: false };
+    let tree = whole(&mut cursor)?;
+    cursor.end()?;
     Ok(tree)
 }

@@ -6,7 +6,7 @@ use sqlparser::{
 };
 
 use super::{
-    reader::{Reader, is_among, is_word},
+    cursor::{Cursor, is_among, is_word},
     tree::{self, call},
 };
 use crate::{Error, Result};
@@ -17,7 +17,7 @@ const SINGULAR_UNITS: &str = "YEAR QUARTER MONTH WEEK DAY DAYOFYEAR HOUR MINUTE 
 /// Functions whose first argument may be a bare unit.
 const TAKE_A_UNIT: &str = "TIMESTAMPADD DATEADD DATE_ADD TIMESTAMPDIFF DATEDIFF DATE_DIFF TIMEDIFF";
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     pub fn operand(&mut self) -> Result<ast::Expr> {
         let span = self.span();
         let literal = match self.peek(0) {
@@ -180,10 +180,10 @@ impl Reader<'_, '_> {
         let mut function = tree::function(name, arguments, distinct);
         if self.take("WITHIN GROUP") {
             function.within_group =
-                self.bracketed(|reader| reader.expect("ORDER BY").and_then(|()| reader.list(Self::sort_key)))?;
+                self.bracketed(|cursor| cursor.expect("ORDER BY").and_then(|()| cursor.list(Self::sort_key)))?;
         }
         if *self.peek(1) == Token::LParen && self.take("FILTER") {
-            let condition = self.bracketed(|reader| reader.expect("WHERE").and_then(|()| reader.expression()))?;
+            let condition = self.bracketed(|cursor| cursor.expect("WHERE").and_then(|()| cursor.expression()))?;
             function.filter = Some(Box::new(condition));
         }
         ignore_nulls |= self.take_any(&["IGNORE NULLS", "RESPECT NULLS"]) == Some("IGNORE NULLS");

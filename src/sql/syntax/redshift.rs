@@ -7,7 +7,7 @@ use sqlparser::{
 };
 
 use super::{
-    reader::{Reader, is_among, is_word},
+    cursor::{Cursor, is_among, is_word},
     tree,
 };
 use crate::{
@@ -54,7 +54,7 @@ pub fn requote(text: &str, tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
     tokens.into_iter().map(requote).collect()
 }
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     pub fn redshift_statement(&mut self) -> Result<RedshiftStatement> {
         if self.take("SET search_path") {
             if !self.take("TO") {
@@ -147,10 +147,10 @@ impl Reader<'_, '_> {
             _ => Mode::Full,
         };
         let table = (!self.at_end() && !self.at("TO") && !self.at("BOOST")).then(|| self.name()).transpose()?;
-        let percent = self.after("TO", |reader| {
-            let wrong = reader.expected("a whole number from 0 to 100");
-            let percent = reader.number::<u8>("").ok().filter(|percent| *percent <= 100).ok_or(wrong)?;
-            reader.expect("PERCENT").map(|()| percent)
+        let percent = self.after("TO", |cursor| {
+            let wrong = cursor.expected("a whole number from 0 to 100");
+            let percent = cursor.number::<u8>("").ok().filter(|percent| *percent <= 100).ok_or(wrong)?;
+            cursor.expect("PERCENT").map(|()| percent)
         })?;
         self.model_lacks(&["BOOST"])?;
         self.end().map_err(|error| {
@@ -185,7 +185,7 @@ impl Reader<'_, '_> {
             query: None,
         };
         if *self.peek(0) == Token::LParen {
-            table.columns = self.bracketed_list(|reader| reader.redshift_column(&mut table))?;
+            table.columns = self.bracketed_list(|cursor| cursor.redshift_column(&mut table))?;
         }
         let clauses =
             ["SORTKEY", "COMPOUND SORTKEY", "INTERLEAVED SORTKEY", "DISTKEY", "DISTSTYLE", "ENCODE", "BACKUP"];
@@ -266,7 +266,7 @@ impl Reader<'_, '_> {
             Some(phrase) => phrase.to_owned(),
             None => self.ident().map_err(|_| wrong.clone())?.value.to_uppercase(),
         };
-        let size = |reader: &mut Self| if reader.take("MAX") { Ok(65_535) } else { reader.number::<u32>("a size") };
+        let size = |cursor: &mut Self| if cursor.take("MAX") { Ok(65_535) } else { cursor.number::<u32>("a size") };
         let sizes = if *self.peek(0) == Token::LParen { self.bracketed_list(size)? } else { Vec::new() };
         let data_type = match (name.as_str(), &sizes[..]) {
             ("SMALLINT" | "INT2", []) => DataType::Int16,

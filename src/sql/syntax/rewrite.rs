@@ -7,8 +7,8 @@ use sqlparser::{
 };
 
 use super::{
+    cursor::{Cursor, is_among, is_word},
     dialect::Spark,
-    reader::{Reader, is_among, is_word},
     tree,
 };
 use crate::{Error, Result, error::Span, sql::limits};
@@ -20,11 +20,11 @@ const KEYWORDS: &str = "SELECT FROM AS WHERE BY ORDER GROUP ON JOIN AND DISTINCT
     OUTER LEFT RIGHT FULL CROSS NATURAL SEMI ANTI USING VERSION TIMESTAMP OF ASC DESC NULLS FIRST LAST ROWS RANGE \
     BETWEEN UNBOUNDED PRECEDING FOLLOWING CURRENT ROW";
 
-/// The words of `opening`, then the tokens ahead of `reader`.
-pub fn rewrite(opening: &str, reader: &Reader) -> Result<Vec<TokenWithSpan>> {
-    let mut rewriter = Rewriter { dialect: reader.dialect, tokens: Vec::new(), set_operators: 0, in_except: false };
-    rewriter.insert(opening, reader.span());
-    rewriter.rewrite(reader.parser)?;
+/// The words of `opening`, then the tokens ahead of `cursor`.
+pub fn rewrite(opening: &str, cursor: &Cursor) -> Result<Vec<TokenWithSpan>> {
+    let mut rewriter = Rewriter { dialect: cursor.dialect, tokens: Vec::new(), set_operators: 0, in_except: false };
+    rewriter.insert(opening, cursor.span());
+    rewriter.rewrite(cursor.parser)?;
     Ok(rewriter.tokens)
 }
 

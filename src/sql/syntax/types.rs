@@ -3,7 +3,7 @@
 use arrow::datatypes::{DataType, Field};
 use sqlparser::{ast, tokenizer::Token};
 
-use super::{dialect::Spelling, reader::Reader, tree};
+use super::{cursor::Cursor, dialect::Spelling, tree};
 use crate::{
     Error, Result,
     columnar::types,
@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     pub fn data_type(&mut self) -> Result<DataType> {
         let span = self.span();
         let name = self.ident().map_err(|_| self.expected("a type, such as INT or STRING"))?.value.to_uppercase();
@@ -22,11 +22,11 @@ impl Reader<'_, '_> {
                 .help(format!("For example: {example}."))
         };
         let data_type = match name.as_str() {
-            "ARRAY" if self.eat(Token::Lt) => self.inside_angles(|reader| reader.data_type().map(types::array)),
-            "MAP" if self.eat(Token::Lt) => self.inside_angles(|reader| {
-                let key = reader.data_type()?;
-                reader.require(Token::Comma)?;
-                Ok(types::map(key, reader.data_type()?))
+            "ARRAY" if self.eat(Token::Lt) => self.inside_angles(|cursor| cursor.data_type().map(types::array)),
+            "MAP" if self.eat(Token::Lt) => self.inside_angles(|cursor| {
+                let key = cursor.data_type()?;
+                cursor.require(Token::Comma)?;
+                Ok(types::map(key, cursor.data_type()?))
             }),
             "STRUCT" if self.eat(Token::Neq) => Ok(DataType::Struct(Vec::<Field>::new().into())),
             "STRUCT" if self.eat(Token::Lt) => self.inside_angles(Self::fields),
@@ -36,7 +36,7 @@ impl Reader<'_, '_> {
             "INTERVAL" => self.interval_type(),
             _ => {
                 let has_sizes = *self.peek(0) == Token::LParen;
-                let sizes = if has_sizes { self.bracketed_list(|reader| reader.number("a size"))? } else { Vec::new() };
+                let sizes = if has_sizes { self.bracketed_list(|cursor| cursor.number("a size"))? } else { Vec::new() };
                 self.lacks("", &["COLLATE"])?;
                 plain_type(&name, &sizes)
             }
@@ -62,12 +62,12 @@ impl Reader<'_, '_> {
     }
 
     pub fn fields(&mut self) -> Result<DataType> {
-        let fields = self.list(|reader| {
-            let name = reader.identifier()?;
-            reader.eat(Token::Colon);
-            let data_type = reader.data_type()?;
-            reader.lacks("a struct field that is ", &["NOT NULL"])?;
-            reader.lacks("a struct field with a ", &["COMMENT"])?;
+        let fields = self.list(|cursor| {
+            let name = cursor.identifier()?;
+            cursor.eat(Token::Colon);
+            let data_type = cursor.data_type()?;
+            cursor.lacks("a struct field that is ", &["NOT NULL"])?;
+            cursor.lacks("a struct field with a ", &["COMMENT"])?;
             Ok(Field::new(name, data_type, true))
         })?;
         Ok(DataType::Struct(fields.into()))

@@ -60,7 +60,7 @@ impl Picked {
 
     /// Reads only the files that the lab will take.
     pub async fn items(&self) -> Result<Vec<Item>> {
-        let mut items = self.listing(upload::MOST_ITEMS).await?;
+        let mut items = self.listing(upload::MAX_ITEMS).await?;
         let wanted = upload::sort(&items)?.wanted;
         let contents = self.read(wanted.clone()).await.map_err(unreadable)?;
         for (at, bytes) in wanted.into_iter().zip(contents) {

@@ -15,7 +15,7 @@ use crate::{
     words,
 };
 
-const MOST_ATTACHED: usize = 50;
+const MAX_ATTACHED: usize = 50;
 
 struct Mounted(LessonEditor);
 
@@ -66,9 +66,9 @@ pub fn attach(manuscript: Manuscript, picked: Picked) {
 }
 
 async fn attach_all(manuscript: Manuscript, picked: &Picked) -> Result<()> {
-    let items = picked.listing(MOST_ATTACHED).await?;
-    if items.len() > MOST_ATTACHED {
-        return Err(Error::limit(format!("Attach up to {MOST_ATTACHED} files at once.")));
+    let items = picked.listing(MAX_ATTACHED).await?;
+    if items.len() > MAX_ATTACHED {
+        return Err(Error::limit(format!("Attach up to {MAX_ATTACHED} files at once.")));
     }
     let limit = words::size(LARGEST_FILE as u64);
     for (at, item) in items.iter().enumerate() {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::{fields::Tick, manuscript::Manuscript};
-use crate::lesson::{Grading, MOST_POINTS};
+use crate::lesson::{Grading, MAX_POINTS};
 
 #[component]
 pub fn GradingForm(manuscript: Manuscript) -> impl IntoView {
@@ -28,7 +28,7 @@ pub fn GradingForm(manuscript: Manuscript) -> impl IntoView {
         let value =
             Signal::derive(move || manuscript.lesson.with(|it| Some(it.as_ref()?.steps.get(at)?.worth())).unwrap_or(0));
         let set = move |points| manuscript.failure.set(manuscript.edit(|it| Ok(it.with_points(at, points))).err());
-        view! { <Number label=format!("Step {}: {title}", at + 1) value most=MOST_POINTS set /> }
+        view! { <Number label=format!("Step {}: {title}", at + 1) value most=MAX_POINTS set /> }
     };
     view! {
         <Tick label="Grade this lesson" is_on=Signal::derive(move || grading.get().is_some()) set=set_graded />

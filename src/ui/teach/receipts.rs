@@ -30,7 +30,7 @@ use crate::{
     words,
 };
 
-const MOST_RECEIPTS: usize = 2000;
+const MAX_RECEIPTS: usize = 2000;
 /// A receipt may hold a loop that never ends.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -69,9 +69,9 @@ impl Class {
     }
 
     async fn replay_all(self, picked: &Picked, lesson: &Lesson) -> Result<()> {
-        let items = picked.listing(MOST_RECEIPTS).await?;
-        if items.len() > MOST_RECEIPTS {
-            return Err(Error::limit(format!("Add up to {MOST_RECEIPTS} receipts at once.")));
+        let items = picked.listing(MAX_RECEIPTS).await?;
+        if items.len() > MAX_RECEIPTS {
+            return Err(Error::limit(format!("Add up to {MAX_RECEIPTS} receipts at once.")));
         }
         for (at, item) in items.iter().enumerate().filter(|(_, item)| !item.name().starts_with('.')) {
             self.left.set(items.len() - at);

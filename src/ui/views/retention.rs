@@ -18,7 +18,7 @@ use crate::{
 const FILES_A_PAGE: usize = 10;
 /// The slider's stops, in hours, besides the table's own retention.
 const STOPS: [Millis; 18] = [0, 1, 6, 12, 24, 48, 72, 96, 120, 168, 240, 336, 504, 720, 1080, 2160, 4320, 8760];
-const MOST_HOURS: Millis = 876_000;
+const MAX_HOURS: Millis = 876_000;
 
 /// Open from the start for an imported table. While it is shut, it asks the engine for nothing.
 #[component]
@@ -103,7 +103,7 @@ fn Slider(chosen: RwSignal<Option<Millis>>, own: Memo<Millis>) -> impl IntoView 
         chosen.set(stop);
     };
     let type_hours = move |event| {
-        if let Ok(hours @ 0..=MOST_HOURS) = event_target_value(&event).parse::<Millis>() {
+        if let Ok(hours @ 0..=MAX_HOURS) = event_target_value(&event).parse::<Millis>() {
             chosen.set(Some(hours * HOUR));
         }
     };
@@ -127,7 +127,7 @@ fn Slider(chosen: RwSignal<Option<Millis>>, own: Memo<Millis>) -> impl IntoView 
                 on:input=slide
             />
             <label>
-                <input type="number" min="0" max=MOST_HOURS prop:value=move || (current() / HOUR).to_string() on:input=type_hours />
+                <input type="number" min="0" max=MAX_HOURS prop:value=move || (current() / HOUR).to_string() on:input=type_hours />
                 " hours"
             </label>
         </div>

@@ -22,7 +22,7 @@ use crate::{
     delta::{
         Snapshot, Table, log,
         metadata::{Metadata, properties::FILE_RETENTION},
-        transaction::{Manner, Operation, Transaction},
+        transaction::{CommitMode, Operation, Transaction},
     },
     env::Env,
     storage::{Cause, path},
@@ -174,7 +174,7 @@ pub fn apply(env: &mut Env, table: &mut Table, plan: &Plan, logged: bool) -> Res
     let end = end.counting([("numDeletedFiles", count), ("numVacuumedDirectories", count_folders(env, table)?)]);
     let mut record = |env: &mut Env, operation| match logged {
         true => {
-            let proposal = Transaction::start(table)?.propose(operation, Manner::Always);
+            let proposal = Transaction::start(table)?.propose(operation, CommitMode::Always);
             table.commit(env, proposal, None)
         }
         false => Ok(None),

@@ -7,13 +7,13 @@ use serde_json::{Map, Value, json};
 use super::Handle;
 use crate::{
     Error, Result,
-    columnar::schema::{Field, Schema},
+    columnar::{Field, Schema},
     delta::{
         metadata::{
             Properties,
             properties::{CONSTRAINT_PREFIX, FEATURE_PREFIX, FILE_RETENTION, LOG_RETENTION},
         },
-        transaction::{Manner, Operation, Transaction, definition},
+        transaction::{CommitMode, Operation, Transaction, definition},
     },
     lab::binding::row_plan,
     words,
@@ -139,6 +139,7 @@ impl Handle<'_> {
             }
         };
         transaction.alter(&mut self.lab.env, metadata, schema)?;
-        self.commit(transaction.propose(Operation::default(), Manner::Always), operation, None).map(|()| Value::Null)
+        self.commit(transaction.propose(Operation::default(), CommitMode::Always), operation, None)
+            .map(|()| Value::Null)
     }
 }

@@ -19,7 +19,7 @@ use serde_json::{Map, Value, json};
 use super::wire::{self, Reply};
 use crate::{
     Error, Result,
-    columnar::{expression::Expression, schema::Schema},
+    columnar::{Expression, Schema},
     delta::{
         Snapshot, Table,
         data::skipping,
@@ -30,7 +30,7 @@ use crate::{
     },
     env::Options,
     error::ErrorKind,
-    lab::state::{State, catalog::Location, table_id::TableId, trace::SharedTrace},
+    lab::state::{Location, SharedTrace, State, TableId},
     rules::Rules,
     storage::Store,
     time::Millis,

@@ -32,7 +32,10 @@ use crate::{
         binding::scope,
         python::spark,
         query::Resolver,
-        state::catalog::{Catalog, DEFAULT_DATABASE, SPARK_CATALOG, View},
+        state::{
+            Catalog, View,
+            catalog::{DEFAULT_DATABASE, SPARK_CATALOG},
+        },
     },
     time::Millis,
     words,

@@ -14,13 +14,12 @@ use super::{Handle, alter};
 use crate::{
     Error, Result,
     columnar::{
-        self, constraints,
+        self, Field, Schema, Type, constraints, key,
         physical::{self, ColumnMapping},
-        schema::{Field, Schema, Type, key},
     },
     delta::{
         log::actions::{Action, Remove},
-        transaction::{Manner, Operation, Proposal},
+        transaction::{CommitMode, Operation, Proposal},
     },
     lab::{
         binding::scope,
@@ -70,7 +69,7 @@ impl Handle<'_> {
             .with("protocol", json!(transaction.protocol))
             .with("metadata", json!(transaction.metadata))
             .with("location", format!("file://{}/", self.seen.root));
-        self.commit(transaction.propose(Operation::default(), Manner::Always), operation, None)
+        self.commit(transaction.propose(Operation::default(), CommitMode::Always), operation, None)
     }
 
     fn write_rows(&mut self, save: &Save, rows: &RecordBatch) -> Result<()> {
@@ -110,7 +109,7 @@ impl Handle<'_> {
         if let Some(predicate) = &save.predicate {
             operation = operation.with("predicate", predicate.clone());
         }
-        self.commit(Proposal { manner: Manner::Always, ..proposal }, operation, None)
+        self.commit(Proposal { manner: CommitMode::Always, ..proposal }, operation, None)
     }
 
     /// The package counts even an append as a read of every file, so it conflicts where Spark's would not.

@@ -11,7 +11,7 @@ use arrow::{
 use csv::{ReaderBuilder, StringRecord};
 
 use super::{DETECT, Options, Parsed, Text, detect, infer, malformed};
-use crate::{Error, Result, lab::state::trace::SharedTrace, words::count};
+use crate::{Error, Result, lab::state::SharedTrace, words::count};
 
 const KNOWN: &[&str] =
     &["header", "inferschema", "sep", "delimiter", "quote", "escape", "comment", "nullvalue", "multiline", "skiprows"];
@@ -19,7 +19,7 @@ const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How many records are looked at to tell a file's shape.
 const SAMPLE: usize = 50;
 /// The default of Spark's `maxColumns`.
-const MOST_COLUMNS: usize = 20_480;
+const MAX_COLUMNS: usize = 20_480;
 
 pub fn parse(texts: &[Text], options: &Options, trace: &SharedTrace) -> Result<Parsed> {
     options.check("csv", KNOWN)?;
@@ -182,10 +182,10 @@ fn records(text: &Text, options: &Options, trace: &SharedTrace) -> Result<(Vec<S
         }
     };
     let mut records = split(separator, usize::MAX)?;
-    if let Some(wide) = records.iter().find(|record| record.len() > MOST_COLUMNS) {
+    if let Some(wide) = records.iter().find(|record| record.len() > MAX_COLUMNS) {
         let (line, path, values) = (line_of(text, wide), &text.path, wide.len());
         return Err(Error::limit(format!(
-            "Line {line} of {path} has {values} values, and a CSV file may have at most {MOST_COLUMNS} columns."
+            "Line {line} of {path} has {values} values, and a CSV file may have at most {MAX_COLUMNS} columns."
         )));
     }
     // A quote that never closes takes the rest of the file for one value.

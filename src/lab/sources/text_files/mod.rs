@@ -18,7 +18,7 @@ use super::listing;
 use crate::{
     Error, Result,
     columnar::{self, types},
-    lab::state::trace::SharedTrace,
+    lab::state::SharedTrace,
     sql,
     storage::{Store, path, reading},
 };

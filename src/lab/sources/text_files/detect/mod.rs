@@ -15,7 +15,7 @@ use arrow::{
 use csv::StringRecord;
 
 use self::numbers::Mark;
-use crate::{lab::state::trace::SharedTrace, words};
+use crate::{lab::state::SharedTrace, words};
 
 /// What programs write for a missing value. In a column of text they are text.
 const ABSENT: [&str; 8] = ["", "NULL", "null", "NA", "N/A", "n/a", "#N/A", r"\N"];

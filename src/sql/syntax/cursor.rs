@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-pub struct Reader<'a, 'p> {
+pub struct Cursor<'a, 'p> {
     pub parser: &'a mut Parser<'p>,
     pub dialect: &'a Spark,
     /// Whether the tokens are those of a query, already rewritten for sqlparser.
@@ -30,7 +30,7 @@ pub fn is_among(token: &Token, words: &str) -> bool {
     matches!(token, Token::Word(_)) && words.split(' ').any(|word| is_word(token, word))
 }
 
-impl Reader<'_, '_> {
+impl Cursor<'_, '_> {
     pub fn peek(&self, ahead: usize) -> &Token {
         &self.parser.peek_nth_token_ref(ahead).token
     }
@@ -141,7 +141,7 @@ impl Reader<'_, '_> {
     }
 
     pub fn bracketed_list<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        self.bracketed(|reader| reader.list(item))
+        self.bracketed(|cursor| cursor.list(item))
     }
 
     pub fn maybe_bracketed_list<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -232,11 +232,11 @@ impl Reader<'_, '_> {
 
     pub fn properties(&mut self) -> Result<Properties> {
         let mut keys = HashSet::new();
-        self.bracketed_list(|reader| {
-            let span = reader.span();
-            let key = reader.property_key()?;
-            reader.eat(Token::Eq);
-            let value = reader.property_value(&key)?;
+        self.bracketed_list(|cursor| {
+            let span = cursor.span();
+            let key = cursor.property_key()?;
+            cursor.eat(Token::Eq);
+            let value = cursor.property_value(&key)?;
             if !keys.insert(key.clone()) {
                 return Err(Error::new("DUPLICATE_KEY", format!("The key `{key}` is given twice.")).at(span));
             }
