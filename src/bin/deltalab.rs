@@ -1,3 +1,5 @@
+//! The command line.
+
 fn main() -> std::process::ExitCode {
     deltalab::cli::main()
 }

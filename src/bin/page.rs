@@ -1,3 +1,5 @@
+//! The page, compiled to WebAssembly.
+
 fn main() {
     console_error_panic_hook::set_once();
     leptos::mount::mount_to_body(deltalab::ui::App);

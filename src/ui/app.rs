@@ -5,16 +5,19 @@ use leptos::prelude::*;
 use super::{
     companions::Companions,
     console::Download,
-    embed::{self, Embedded},
+    embed::Embedded,
+    frame,
     header::Header,
     home::Home,
     lesson::LessonScreen,
+    my_work::MyWork,
     planner::{Desk, Planner},
     progress::Progress,
     reference::ReferenceScreen,
     route::{Place, Route},
     sandbox::Sandbox,
-    saving::{MyWork, Persistence, SavedSession, Shelf},
+    saving::{Persistence, Shelf},
+    session::SavedSession,
     teach::Teach,
     widgets::{Trouble, set_title},
 };
@@ -22,7 +25,7 @@ use crate::workspace::SANDBOX;
 
 #[component]
 pub fn App() -> impl IntoView {
-    if embed::is_embedded() { view! { <Embedded /> }.into_any() } else { view! { <Site /> }.into_any() }
+    if frame::is_embedded() { view! { <Embedded /> }.into_any() } else { view! { <Site /> }.into_any() }
 }
 
 #[component]

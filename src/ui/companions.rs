@@ -3,7 +3,7 @@
 use leptos::{html, prelude::*, task::spawn_local};
 
 use super::{
-    bridge, embed, library,
+    bridge, frame, library,
     progress::Progress,
     route::{self, Place, Route},
 };
@@ -21,7 +21,7 @@ impl Companions {
         let all = Self::default();
         spawn_local(async move { all.glossary.set(library::optional(Glossary::FILE, Glossary::parse).await) });
         // An embed does not lead off to other lessons.
-        if !embed::is_embedded() {
+        if !frame::is_embedded() {
             spawn_local(async move { all.errors.set(library::optional(ErrorIndex::FILE, ErrorIndex::parse).await) });
         }
         all

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::{
-    embed,
+    frame,
     route::{self, Section},
     saving::Banner,
     session::Session,
@@ -16,7 +16,7 @@ pub fn Header(
     #[prop(optional)] section: Section,
     #[prop(optional)] locks_rulebook: bool,
 ) -> impl IntoView {
-    let ways = match embed::is_embedded() {
+    let ways = match frame::is_embedded() {
         true => view! { <span class="brand"><span aria-hidden="true">"Δ "</span> "Delta Lab"</span> }.into_any(),
         false => view! { <SiteLinks section /> }.into_any(),
     };

@@ -5,7 +5,7 @@ use leptos::{html, prelude::*};
 use super::{
     bridge,
     companions::{ErrorLesson, define_terms},
-    embed, route,
+    frame, route,
 };
 use crate::{
     Error,
@@ -32,7 +32,7 @@ pub fn revealed() -> NodeRef<html::Div> {
     let card = NodeRef::<html::Div>::new();
     card.on_load(|card| {
         let is_wide = window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|it| it >= ONE_COLUMN);
-        if is_wide && embed::may_draw_attention() {
+        if is_wide && frame::may_draw_attention() {
             reveal(&card);
         }
     });
@@ -92,7 +92,7 @@ pub fn Trouble(title: &'static str, details: Vec<String>) -> impl IntoView {
         <div class="card bad" role="alert">
             <h1>{title}</h1>
             {details.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}
-            {(!embed::is_embedded()).then(|| view! { <p><a href=route::HOME>"Back to the lessons"</a></p> })}
+            {(!frame::is_embedded()).then(|| view! { <p><a href=route::HOME>"Back to the lessons"</a></p> })}
         </div>
     }
 }

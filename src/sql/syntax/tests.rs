@@ -1,3 +1,5 @@
+//! What the parser reads, and where it says a fault is.
+
 use super::*;
 use crate::sql::statement::{Alteration, AsOf, Content, IfExists, MergeAction, When};
 

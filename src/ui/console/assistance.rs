@@ -5,8 +5,11 @@ use std::sync::LazyLock;
 use leptos::prelude::*;
 use serde_json::json;
 
-use super::Event;
-use crate::{reference::Reference, script::PieceKind, ui::session::Session};
+use crate::{
+    reference::Reference,
+    script::PieceKind,
+    ui::session::{Event, Session},
+};
 
 /// Properties, settings and the lab's views, each with what it does.
 static KEYS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {

@@ -1,25 +1,21 @@
 //! The middle of the screen: the editor, its buttons, and the results, newest first.
 
 mod assistance;
-mod draft;
+mod comparison;
 mod editor;
 mod python;
 mod results;
 mod rows;
-mod transcript;
 
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-
-pub use draft::{Draft, Reached};
-pub use transcript::{Entry, Event, Transcript};
 
 use self::{
     editor::Editor,
     python::{Languages, PythonProgress},
     results::Results,
 };
-use super::{bridge, embed, engine::Status, session::Session};
+use super::{bridge, engine::Status, frame, session::Session};
 use crate::view::Dialect;
 
 /// How much of the engine has arrived, as a percentage.
@@ -46,7 +42,7 @@ pub fn Console(session: Session) -> impl IntoView {
     view! {
         <section class="console" aria-label="Console">
             <div class="card editor-card">
-                {embed::options().python.then(|| view! { <Languages session /> })}
+                {frame::options().python.then(|| view! { <Languages session /> })}
                 <RedshiftNotice session />
                 <Editor session />
                 <div class="actions">

@@ -8,9 +8,6 @@ use crate::{
     view::CellOutput,
 };
 
-pub const VARIABLES_CLEARED: &str =
-    "Python's variables and imports were cleared, so run the lines that made them again. In a lesson, Reset step does.";
-
 #[component]
 pub fn Languages(session: Session) -> impl IntoView {
     let is_python = session.draft.is_python;

@@ -3,19 +3,18 @@
 use leptos::prelude::*;
 
 use super::{
-    python::{PackageOffer, Printed, VARIABLES_CLEARED},
+    comparison::Comparison,
+    python::{PackageOffer, Printed},
     rows,
-    transcript::{Entry, Event},
 };
 use crate::{
     messages::Undone,
     script::{PYTHON_MARK, Piece, PieceKind},
     ui::{
-        sandbox::{Comparison, Imported},
-        session::Session,
+        session::{Entry, Event, Session, VARIABLES_CLEARED, for_spark},
         widgets::{ErrorText, Sql},
     },
-    view::Report,
+    view::{Arrival, Report},
     words,
 };
 
@@ -113,5 +112,18 @@ fn describe(report: &Report) -> String {
     match read.is_empty() || report.changed || report.error.is_some() {
         true => report.effect.clone(),
         false => format!("Read {}. {}", words::list(&read, 3), report.effect),
+    }
+}
+
+#[component]
+fn Imported(session: Session, arrival: Arrival) -> impl IntoView {
+    let suggestion = |(label, code): (String, String)| {
+        let offer = move |_| session.draft.offer(&for_spark(session, &code));
+        view! { <button title="Put this in the editor" on:click=offer>{label}</button> }
+    };
+    view! {
+        <p class="effect"><strong>{arrival.headline}</strong></p>
+        {arrival.notes.into_iter().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
+        <div class="actions">{arrival.suggestions.into_iter().map(suggestion).collect_view()}</div>
     }
 }

@@ -2,8 +2,6 @@
 
 mod exercise;
 
-use std::sync::LazyLock;
-
 use leptos::prelude::*;
 
 use self::exercise::Exercise;
@@ -11,38 +9,20 @@ use super::{
     bridge,
     companions::Companions,
     console::{Console, Download},
+    frame::{ASKED, options},
     header::Header,
     lesson::Unopened,
     progress::Progress,
     route::Route,
-    sandbox::put_in_editor,
-    saving::{Kept, SavedSession, Shelf},
+    saving::{Kept, Shelf},
+    session::{SavedSession, put_in_editor},
     views::Views,
     widgets::set_title,
 };
 use crate::{
-    Result, links,
-    teaching::embedding::Options,
+    links,
     workspace::{LESSON, embedded_id},
 };
-
-/// A change to the URL's query loads the page anew, so this holds for the page's life.
-static ASKED: LazyLock<Option<Result<Options>>> = LazyLock::new(|| Options::read(&location().search().ok()?));
-
-pub fn is_embedded() -> bool {
-    ASKED.is_some()
-}
-
-/// Outside an embed, everything is on offer.
-pub fn options() -> &'static Options {
-    static USUAL: LazyLock<Options> = LazyLock::new(Options::default);
-    ASKED.as_ref().and_then(|asked| asked.as_ref().ok()).unwrap_or(&USUAL)
-}
-
-/// Whether to take the focus, or scroll. An embed that did so unasked would move its host's page.
-pub fn may_draw_attention() -> bool {
-    !is_embedded() || bridge::is_used()
-}
 
 #[component]
 pub fn Embedded() -> impl IntoView {

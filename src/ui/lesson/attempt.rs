@@ -10,8 +10,7 @@ use crate::{
     ui::{
         progress::Progress,
         route::{self, Place},
-        saving::SavedSession,
-        session::Session,
+        session::{SavedSession, Session},
     },
     view::Trail,
     workspace::{PROOF, STEP, TITLE},

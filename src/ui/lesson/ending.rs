@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::{Heading, attempt::Attempt};
 use crate::ui::{
-    embed,
+    frame,
     route::{self, Place},
     saving::LossWarning,
     widgets::Text,
@@ -21,7 +21,7 @@ pub fn Ending(attempt: Attempt, next: Signal<Option<String>>) -> impl IntoView {
     view! {
         <Heading text=heading.to_owned() />
         {at_work.map(|prose| view! { <Text prose /> })}
-        <Show when=|| !embed::is_embedded()>
+        <Show when=|| !frame::is_embedded()>
             <div class="actions">
                 <a class="button primary" href=move || onward().0>{move || onward().1}</a>
                 <a class="button" href=route::HOME>"All lessons"</a>

@@ -6,7 +6,7 @@ use super::attempt::Attempt;
 use crate::{
     lesson::{Code, Prose},
     ui::{
-        embed,
+        frame,
         progress::Progress,
         widgets::{Sql, Text},
     },
@@ -16,7 +16,7 @@ use crate::{
 pub fn Help(attempt: Attempt, index: usize, title: String, hints: Vec<Prose>, solution: Option<Code>) -> impl IntoView {
     let (progress, title) = (expect_context::<Progress>(), StoredValue::new(title));
     let mark = move || progress.mark(&attempt.id.read_value(), &title.read_value());
-    let (offer, grading) = (embed::options(), attempt.lesson.read_value().grading);
+    let (offer, grading) = (frame::options(), attempt.lesson.read_value().grading);
     let (total, solution) = (if offer.hints { hints.len() } else { 0 }, solution.filter(|_| offer.solutions));
 
     // A hint that has been paid for stays in sight.

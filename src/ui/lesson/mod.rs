@@ -18,12 +18,13 @@ use self::{
 };
 use super::{
     console::Console,
-    embed,
+    frame,
     header::Header,
     library,
     progress::Progress,
     route::Place,
-    saving::{Kept, SavedSession, Shelf},
+    saving::{Kept, Shelf},
+    session::SavedSession,
     views::Views,
     widgets::{Trouble, set_title},
 };
@@ -85,7 +86,7 @@ fn OpenLesson(address: String, id: String, lesson: Lesson, kept: Kept, place: Me
     // A lesson gets a worker of its own, so it can see nothing of another lesson or of the sandbox.
     let saved = SavedSession::new(kept);
     let session = saved.session;
-    let (locks_rulebook, is_in_course) = (lesson.grading.is_some(), is_lesson_id(&address) && !embed::is_embedded());
+    let (locks_rulebook, is_in_course) = (lesson.grading.is_some(), is_lesson_id(&address) && !frame::is_embedded());
     let attempt = Attempt::start(saved, address, id.clone(), lesson, place);
     let place = Memo::new(move |_| attempt.place.get());
 
@@ -111,11 +112,11 @@ fn OpenLesson(address: String, id: String, lesson: Lesson, kept: Kept, place: Me
         <main class="bench">
             <section class="guide" aria-label="Lesson">
                 <p class="whereabouts">{whereabouts} {step_number}</p>
-                {embed::options().step.is_none().then(|| view! { <StepLinks attempt place /> })}
+                {frame::options().step.is_none().then(|| view! { <StepLinks attempt place /> })}
                 <Standing attempt />
                 // Keyed, so that a step gets new elements and not the last one's, with its choice still ticked.
                 <For each=move || [place.get()] key=|place| *place children=guide />
-                {embed::options().receipt.then(|| view! { <ReceiptForm attempt /> })}
+                {frame::options().receipt.then(|| view! { <ReceiptForm attempt /> })}
             </section>
             <Console session />
             <Views session />
@@ -161,6 +162,6 @@ fn StepLinks(attempt: Attempt, place: Memo<Place>) -> impl IntoView {
 #[component]
 fn Heading(text: String) -> impl IntoView {
     let heading = NodeRef::<leptos::html::H1>::new();
-    Effect::new(move || heading.get().filter(|_| embed::may_draw_attention()).iter().for_each(|it| _ = it.focus()));
+    Effect::new(move || heading.get().filter(|_| frame::may_draw_attention()).iter().for_each(|it| _ = it.focus()));
     view! { <h1 tabindex="-1" node_ref=heading>{text}</h1> }
 }

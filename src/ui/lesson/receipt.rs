@@ -6,7 +6,7 @@ use super::attempt::Attempt;
 use crate::{
     Result,
     teaching::receipt::{LONGEST_NAME, Receipt},
-    ui::{progress::Progress, sandbox::offer_download},
+    ui::{progress::Progress, transfer::offer_download},
     words,
 };
 

@@ -4,14 +4,14 @@ use leptos::prelude::*;
 
 use super::attempt::Attempt;
 use crate::{
-    ui::{embed, progress::Progress},
+    ui::{frame, progress::Progress},
     words,
 };
 
 #[component]
 pub fn Standing(attempt: Attempt) -> impl IntoView {
     let progress = expect_context::<Progress>();
-    let grading = attempt.lesson.read_value().grading.filter(|_| embed::options().step.is_none())?;
+    let grading = attempt.lesson.read_value().grading.filter(|_| frame::options().step.is_none())?;
     let score = Memo::new(move |_| {
         let lesson = attempt.lesson.read_value();
         lesson.score(&progress.marks(&attempt.id.read_value(), &lesson))

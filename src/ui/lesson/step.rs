@@ -9,7 +9,7 @@ use crate::{
     lesson::{Prose, Step},
     messages::Opening,
     ui::{
-        embed,
+        frame,
         route::Place,
         widgets::{Text, revealed},
     },
@@ -58,7 +58,7 @@ fn Passed(attempt: Attempt, index: usize, takeaway: Option<Prose>) -> impl IntoV
         <div class="callout good" node_ref=revealed()>
             <p><strong>"✓ Step passed"</strong></p>
             {takeaway.map(|prose| view! { <Text prose /> })}
-            {embed::options().step.is_none().then(|| view! {
+            {frame::options().step.is_none().then(|| view! {
                 <a class="button primary" href=attempt.url(place)>{label}</a>
             })}
         </div>

@@ -2,14 +2,14 @@
 
 use leptos::{ev::Event as DomEvent, html, prelude::*};
 
-use super::{
-    for_spark,
-    transfer::{self, Picked},
-};
 use crate::{
     Error, Result,
     messages::{Answer, Request},
-    ui::{console::Event, session::Session, widgets::ErrorText},
+    ui::{
+        session::{Event, Session},
+        transfer::{self, Picked},
+        widgets::ErrorText,
+    },
     view::Arrival,
 };
 
@@ -90,18 +90,4 @@ async fn import(session: Session, picked: &Picked) -> Result<Arrival> {
     }
     session.transcript.add(Event::Imported(arrival.clone()));
     Ok(arrival)
-}
-
-/// An import, in the list of results.
-#[component]
-pub fn Imported(session: Session, arrival: Arrival) -> impl IntoView {
-    let suggestion = |(label, code): (String, String)| {
-        let offer = move |_| session.draft.offer(&for_spark(session, &code));
-        view! { <button title="Put this in the editor" on:click=offer>{label}</button> }
-    };
-    view! {
-        <p class="effect"><strong>{arrival.headline}</strong></p>
-        {arrival.notes.into_iter().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
-        <div class="actions">{arrival.suggestions.into_iter().map(suggestion).collect_view()}</div>
-    }
 }

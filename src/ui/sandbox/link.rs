@@ -4,14 +4,11 @@ use leptos::{ev, prelude::*};
 
 use crate::{
     links::script::read,
-    ui::{console::Draft, session::Session, widgets::ErrorText},
+    ui::{
+        session::{Session, put_in_editor},
+        widgets::ErrorText,
+    },
 };
-
-/// A link's script may mix SQL with `%python` cells, and the editor tells them apart only when it is set to SQL.
-pub fn put_in_editor(draft: Draft, script: &str) {
-    draft.is_python.set(false);
-    draft.replace(script);
-}
 
 #[component]
 pub fn LinkNotice(session: Session) -> impl IntoView {

@@ -4,20 +4,20 @@ mod comparison;
 mod intake;
 mod link;
 mod takeaway;
-pub mod transfer;
 
 use leptos::prelude::*;
 
 use self::{comparison::CompareButton, intake::Intake, link::LinkNotice, takeaway::Takeaways};
-pub use self::{comparison::Comparison, intake::Imported, link::put_in_editor, transfer::offer_download};
 use super::{
-    console::Console, header::Header, route::Section, saving::LossWarning, session::Session, views::Views,
+    console::Console,
+    header::Header,
+    route::Section,
+    saving::LossWarning,
+    session::{Session, for_spark},
+    views::Views,
     widgets::set_title,
 };
-use crate::{
-    samples::{self, Sample},
-    view::Dialect,
-};
+use crate::samples::{self, Sample};
 
 /// In an order that tells a story, each one ready to run after those before it.
 const IDEAS: [(&str, &str); 7] = [
@@ -34,13 +34,6 @@ const IDEAS: [(&str, &str); 7] = [
     ("Wait, then vacuum", "%advance 8 days\nVACUUM orders;"),
     ("Start a slow writer", "%begin nightly INSERT INTO orders VALUES (4, 'teapot', 1)"),
 ];
-
-/// Spark's SQL, with the way back to Spark if the lab is speaking Redshift's.
-fn for_spark(session: Session, script: &str) -> String {
-    let dialect = session.overview.with_untracked(|it| it.as_ref().map(|it| it.systems.dialect));
-    let needs_switch = dialect == Some(Dialect::Redshift) && !script.starts_with("%use ");
-    format!("{}{script}", if needs_switch { "%use spark\n" } else { "" })
-}
 
 #[component]
 pub fn Sandbox(session: Session) -> impl IntoView {

@@ -2,11 +2,10 @@
 
 use leptos::{prelude::*, task::spawn_local};
 
-use super::transfer;
 use crate::{
     Error, Result, links,
     messages::{Answer, Request},
-    ui::{route, session::Session, widgets::ErrorText},
+    ui::{route, session::Session, transfer, widgets::ErrorText},
     view::{NamedFile, System, Takeaway},
 };
 

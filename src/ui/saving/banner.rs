@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::{Kept, Shelf, store::Obstacle};
 use crate::{
-    ui::{embed, progress::Progress, route},
+    ui::{frame, progress::Progress, route},
     workspace::describe,
 };
 
@@ -20,7 +20,7 @@ pub fn Banner() -> impl IntoView {
                 format!("Another tab has changed {} since this one opened it.", describe(&name, None)),
                 view! { <Choice shelf name /> }.into_any(),
             ),
-            Some(_) if embed::is_embedded() => {
+            Some(_) if frame::is_embedded() => {
                 let text = "This browser lets the lab store nothing here, so your tables last until you leave. \
                             A score that the course records is not affected.";
                 return Some(view! { <p class="banner" role="note">{text}</p> }.into_any());
@@ -41,7 +41,7 @@ pub fn Banner() -> impl IntoView {
             <div class="banner actions" role="alert">
                 <p><strong>"Your work is not being saved. "</strong> {why}</p>
                 {remedy}
-                <Show when=|| !embed::is_embedded()><a class="button" href=route::MY_WORK>"Save it to a file"</a></Show>
+                <Show when=|| !frame::is_embedded()><a class="button" href=route::MY_WORK>"Save it to a file"</a></Show>
             </div>
         }.into_any())
     }

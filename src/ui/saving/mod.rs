@@ -4,9 +4,7 @@
 mod banner;
 mod kept;
 mod persistence;
-mod screen;
-mod session;
-mod store;
+pub(super) mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,9 +13,7 @@ use wasm_bindgen::prelude::*;
 
 pub use banner::Banner;
 pub use kept::Kept;
-pub(crate) use persistence::{LossWarning, Persistence};
-pub use screen::MyWork;
-pub use session::SavedSession;
+pub(crate) use persistence::{LossWarning, Persistence, PersistenceStatus};
 
 use self::kept::Obstacles;
 

@@ -51,7 +51,7 @@ pub(crate) fn LossWarning() -> impl IntoView {
 }
 
 #[component]
-pub(super) fn PersistenceStatus() -> impl IntoView {
+pub fn PersistenceStatus() -> impl IntoView {
     let Persistence { is_granted, .. } = expect_context();
     let was_refused = RwSignal::new(false);
     let ask = move |_| {

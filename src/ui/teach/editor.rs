@@ -11,7 +11,7 @@ use crate::{
     Error, Result,
     lesson::{LARGEST_FILE, Problem},
     teaching::slug,
-    ui::{bridge::describe, sandbox::transfer::Picked},
+    ui::{bridge::describe, transfer::Picked},
     words,
 };
 

@@ -5,7 +5,7 @@ use leptos::{ev::Event, prelude::*, task::spawn_local};
 use crate::{
     Error, Result,
     ui::{
-        sandbox::transfer::{self, Picked},
+        transfer::{self, Picked},
         widgets::ErrorText,
     },
 };

@@ -35,8 +35,9 @@ use self::{
 use super::{
     header::Header,
     route::{self, Section},
-    sandbox::transfer::receive_drops,
-    saving::{Kept, LossWarning, SavedSession, Shelf},
+    saving::{Kept, LossWarning, Shelf},
+    session::SavedSession,
+    transfer::receive_drops,
     widgets::{Text, Trouble, set_title},
 };
 use crate::{

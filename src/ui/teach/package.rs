@@ -17,7 +17,7 @@ use crate::{
         Handout,
         scorm::{Package, SITE_LIST},
     },
-    ui::{bridge::describe, library, sandbox::offer_download, saving::Shelf},
+    ui::{bridge::describe, library, saving::Shelf, transfer::offer_download},
     words,
 };
 

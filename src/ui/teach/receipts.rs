@@ -24,7 +24,7 @@ use crate::{
     },
     ui::{
         errand::Errand,
-        sandbox::{offer_download, transfer::Picked},
+        transfer::{Picked, offer_download},
     },
     upload::Item,
     words,

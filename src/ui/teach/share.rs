@@ -13,7 +13,7 @@ use crate::{
     teaching::slug,
     ui::{
         route::{self, Place},
-        sandbox::offer_download,
+        transfer::offer_download,
     },
 };
 

@@ -14,8 +14,9 @@ use crate::{
     text,
     ui::{
         bridge, route,
-        sandbox::transfer::{Picked, receive_drops},
-        saving::{SavedSession, Shelf},
+        saving::Shelf,
+        session::SavedSession,
+        transfer::{Picked, receive_drops},
     },
     view::{Changes, Takeaway},
     words,

@@ -27,7 +27,7 @@ use self::{
     timeline::Timeline,
     tree::Tree,
 };
-use super::{bridge, embed, job::Jobs, session::Session, widgets::ErrorText};
+use super::{bridge, frame, job::Jobs, session::Session, widgets::ErrorText};
 use crate::{
     Result,
     lesson::Tab,
@@ -94,7 +94,7 @@ pub fn Views(session: Session, #[prop(optional)] with_report: bool) -> impl Into
     let node = NodeRef::<leptos::html::Section>::new();
     node.on_load(|node| bridge::follow_files(&node));
     view! {
-        <section class="views" class:absent=embed::options().views.is_empty() aria-label="Live views" node_ref=node>
+        <section class="views" class:absent=frame::options().views.is_empty() aria-label="Live views" node_ref=node>
             <Jobs session />
             {move || table().map(|table| view! { <Summary table /> })}
             {move || table().filter(|_| with_report).map(|table| view! { <Retention table /> })}
@@ -171,7 +171,7 @@ fn tab_id(tab: Tab) -> String {
 
 #[component]
 fn Tabs(session: Session) -> impl IntoView {
-    let (chosen, offered) = (session.focus.tab, embed::options().views.as_slice());
+    let (chosen, offered) = (session.focus.tab, frame::options().views.as_slice());
     // A step may ask for a view that an embed leaves out.
     Effect::new(move || {
         offered.first().filter(|_| !offered.contains(&chosen.get())).iter().for_each(|it| chosen.set(**it))

@@ -5,19 +5,20 @@ use std::collections::BTreeMap;
 use js_sys::Uint8Array;
 use leptos::{ev, html, prelude::*, task::spawn_local};
 
-use super::{SavedSession, Shelf, persistence::PersistenceStatus, store};
+use super::{
+    bridge,
+    errand::Errand,
+    header::Header,
+    progress::Progress,
+    route::Section,
+    saving::{PersistenceStatus, Shelf, store},
+    session::SavedSession,
+    transfer::offer_download,
+    widgets::{ErrorText, set_title},
+};
 use crate::{
     Error, Result,
     messages::Request,
-    ui::{
-        bridge,
-        errand::Errand,
-        header::Header,
-        progress::Progress,
-        route::Section,
-        sandbox::offer_download,
-        widgets::{ErrorText, set_title},
-    },
     view::Changes,
     words,
     workspace::{AUTHORED, SANDBOX, TITLE, Workspace, describe, is_opaque},

@@ -4,9 +4,9 @@ use js_sys::{Array, Function, JsString, Uint8Array};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
+use super::bridge;
 use crate::{
     Error, Result,
-    ui::bridge,
     upload::{self, Item},
 };
 

@@ -93,3 +93,9 @@ impl Draft {
         }
     }
 }
+
+/// A link's script may mix SQL with `%python` cells, and the editor tells them apart only when it is set to SQL.
+pub fn put_in_editor(draft: Draft, script: &str) {
+    draft.is_python.set(false);
+    draft.replace(script);
+}

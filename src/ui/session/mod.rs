@@ -1,12 +1,20 @@
 //! One lab as the page sees it: what was typed and run, and what the views are looking at.
 
+mod draft;
+mod saved;
+mod transcript;
+
 use std::sync::Arc;
 
 use futures::future::{AbortHandle, Abortable, OptionFuture, pending};
 use leptos::{prelude::*, task::spawn_local};
 
+pub use self::{
+    draft::{Draft, Reached, put_in_editor},
+    saved::SavedSession,
+    transcript::{Entry, Event, Transcript, VARIABLES_CLEARED},
+};
 use super::{
-    console::{Draft, Event, Reached, Transcript},
     engine::{Death, Engine, Status},
     saving::Kept,
 };
@@ -16,7 +24,7 @@ use crate::{
     messages::{Answer, Request},
     rules::Rulebook,
     script::{self, Piece},
-    view::{Changes, Overview, Report},
+    view::{Changes, Dialect, Overview, Report},
 };
 
 /// Its worker lives as long as the component that made it.
@@ -297,4 +305,11 @@ impl Session {
         });
         Memo::new(move |_| answer.get().flatten())
     }
+}
+
+/// Spark's SQL, with the way back to Spark if the lab is speaking Redshift's.
+pub fn for_spark(session: Session, script: &str) -> String {
+    let dialect = session.overview.with_untracked(|it| it.as_ref().map(|it| it.systems.dialect));
+    let needs_switch = dialect == Some(Dialect::Redshift) && !script.starts_with("%use ");
+    format!("{}{script}", if needs_switch { "%use spark\n" } else { "" })
 }

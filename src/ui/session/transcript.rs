@@ -4,7 +4,6 @@ use std::{collections::VecDeque, sync::Arc};
 
 use leptos::prelude::*;
 
-use super::python::VARIABLES_CLEARED;
 use crate::{
     Error,
     messages::Undone,
@@ -12,6 +11,9 @@ use crate::{
     script::Piece,
     view::{Arrival, Compared, Report},
 };
+
+pub const VARIABLES_CLEARED: &str =
+    "Python's variables and imports were cleared, so run the lines that made them again. In a lesson, Reset step does.";
 
 /// Older entries are dropped. `lab.runs` still has them.
 const LONGEST: usize = 200;

@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 
 use leptos::{prelude::*, task::spawn_local};
 
-use super::Kept;
+use super::{Entry, Event, Session};
 use crate::{
     messages::Request,
-    ui::{
-        console::{Entry, Event},
-        session::Session,
-    },
+    ui::saving::Kept,
     words,
     workspace::{DRAFT, RESULT, SavedEntry, SavedEvent, SavedRun},
 };
