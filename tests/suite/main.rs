@@ -1,7 +1,9 @@
 //! Every integration test, in one binary because each one links DataFusion.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod code_map;
 mod command_line;
+mod commit_hooks;
 mod conformance;
 mod data_files;
 mod delta_operations;
@@ -17,6 +19,7 @@ mod links;
 mod own_table;
 mod planner;
 mod python;
+mod reasons;
 mod released;
 mod sandbox;
 mod scorm;
