@@ -23,7 +23,8 @@ fn read(relative: &str) -> String {
 fn sources() -> BTreeMap<Path, String> {
     let (root, comment) = (tests_folder().join("../src"), Regex::new(r"(?m)^\s*//.*$").unwrap());
     let files = WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
-    let files = files.filter(|file| file.extension().is_some_and(|it| it == "rs") && !file.starts_with(root.join("bin")));
+    let files =
+        files.filter(|file| file.extension().is_some_and(|it| it == "rs") && !file.starts_with(root.join("bin")));
     let source = |file: std::path::PathBuf| {
         let parts = file.strip_prefix(&root).unwrap().with_extension("");
         let mut module: Path = parts.iter().map(|part| part.to_str().unwrap().to_owned()).collect();
@@ -76,7 +77,8 @@ fn imports(sources: &BTreeMap<Path, String>) -> Graph {
             }
         }
         let code = use_list.replace_all(text, "");
-        named.extend(in_code.captures_iter(&code).filter(|it| it.get(1).is_none()).map(|it| (module, absolute(&it[0]))));
+        named
+            .extend(in_code.captures_iter(&code).filter(|it| it.get(1).is_none()).map(|it| (module, absolute(&it[0]))));
     }
     let mut graph = Graph::new();
     for (module, mut path) in named {
@@ -97,7 +99,8 @@ fn folders_in_cycles(imports: &Graph) -> Vec<String> {
     let folders: BTreeSet<&[String]> = imports.keys().flat_map(|it| (1..it.len()).map(|depth| &it[..depth])).collect();
     let is_in_cycle = |folder: &&[String]| {
         let (parent, depth) = (&folder[..folder.len() - 1], folder.len());
-        let neighbour = |module: &'_ Path| module.starts_with(parent).then(|| module[..depth.min(module.len())].to_vec());
+        let neighbour =
+            |module: &'_ Path| module.starts_with(parent).then(|| module[..depth.min(module.len())].to_vec());
         let (mut reached, mut queue) = (BTreeSet::new(), vec![folder.to_vec()]);
         while let Some(from) = queue.pop() {
             let inside = imports.iter().filter(|(module, _)| neighbour(module).as_ref() == Some(&from));
@@ -115,13 +118,16 @@ fn imports_point_only_to_lower_layers() {
     let row = Regex::new(r"(?m)^\| (\d+) \| ([^|]+) \|").unwrap();
     let mut layers = BTreeMap::new();
     for row in row.captures_iter(&page) {
-        layers.extend(row[2].split(", ").map(|name| (name.trim_matches('`').to_owned(), row[1].parse::<u32>().unwrap())));
+        layers
+            .extend(row[2].split(", ").map(|name| (name.trim_matches('`').to_owned(), row[1].parse::<u32>().unwrap())));
     }
     assert_eq!(BTreeSet::from_iter(layers.keys()), sources.keys().filter_map(|module| module.first()).collect());
 
     let imports = imports(&sources);
     let edges = imports.iter().flat_map(|(from, used)| used.iter().map(move |to| (from, to)));
-    let rises = |(from, to): &(&Path, &Path)| from.first().zip(to.first()).is_some_and(|(a, b)| a != b && layers[a] <= layers[b]);
+    let rises = |(from, to): &(&Path, &Path)| {
+        from.first().zip(to.first()).is_some_and(|(a, b)| a != b && layers[a] <= layers[b])
+    };
     assert_eq!(edges.filter(rises).collect::<Vec<_>>(), []);
 }
 
