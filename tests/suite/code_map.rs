@@ -82,14 +82,14 @@ fn imports(sources: &BTreeMap<Path, String>) -> Graph {
     }
     let mut graph = Graph::new();
     for (module, mut path) in named {
-        loop {
+        let home = loop {
             let depth = (0..=path.len()).rfind(|depth| sources.contains_key(&path[..*depth])).unwrap();
-            graph.entry(module.clone()).or_default();
             match path.get(..=depth).and_then(|item| aliases.get(item).filter(|target| !target.starts_with(item))) {
                 Some(target) => path = [target, &path[depth + 1..]].concat(),
-                None => break drop(graph.get_mut(module).map(|it| it.insert(path[..depth].to_vec()))),
+                None => break path[..depth].to_vec(),
             }
-        }
+        };
+        graph.entry(module.clone()).or_default().insert(home);
     }
     graph
 }
