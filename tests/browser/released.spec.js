@@ -14,6 +14,10 @@ for (const release of RELEASES) {
   const text = (name) => readFileSync(path(name), "utf8");
   const json = (name) => JSON.parse(text(name));
   const releasedState = () => json("embed-messages.json").findLast((it) => it.state).state;
+  const serveLesson = (context) =>
+    context.route("https://example.edu/**", (route) =>
+      route.fulfill({ body: text("graded.md"), headers: { "Access-Control-Allow-Origin": "*" } }),
+    );
 
   test.describe(`the browser's storage, as ${release} left it`, () => {
     test.use({
@@ -48,6 +52,7 @@ for (const release of RELEASES) {
     });
 
     test("gives an embed its lab back", async ({ page, host, baseURL }) => {
+      await serveLesson(page.context());
       const frame = `<iframe width="900" height="900" src="${baseURL}${json("links.json").embed}"></iframe>`;
       host.files.set("/host.html", spliceHost(frame));
       await page.goto(`${host.origin}/host.html`);
@@ -58,6 +63,7 @@ for (const release of RELEASES) {
   });
 
   test(`an embed sends the messages that ${release} sent, and resumes from its state`, async ({ page, host, baseURL }) => {
+    await serveLesson(page.context());
     const frame = `<iframe width="900" height="900" src="${baseURL}${json("links.json").embed}"></iframe>`;
     host.files.set("/host.html", spliceHost(frame));
     await page.goto(`${host.origin}/host.html`);
@@ -77,6 +83,7 @@ for (const release of RELEASES) {
   });
 
   test(`the element takes the HTML that ${release} gave to copy`, async ({ page, host, baseURL }) => {
+    await serveLesson(page.context());
     host.files.set("/course.html", `<!doctype html>${text("element.html").replace("SITE/", baseURL)}`);
     await page.goto(`${host.origin}/course.html`);
     const lab = new Exercise(page.frameLocator("iframe"));

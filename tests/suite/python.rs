@@ -39,11 +39,14 @@ fn recording(script: &Path) -> String {
     fs::read_to_string(script.with_extension("out")).unwrap()
 }
 
+/// Python's shutdown can crash or hang while a thread of the real package is still busy, so this skips it.
+const RUN_AND_EXIT: &str = "import os, runpy, sys; runpy.run_path(sys.argv[1], run_name='__main__'); os._exit(0)";
+
 /// The browser's tests use the recordings too, and cannot run the real package.
 #[test]
 fn deltalake_scripts_print_the_same_in_the_lab_on_the_real_package_and_in_their_recordings() {
     for script in scripts_in("conformance/python").into_iter().chain([tests_folder().join("python/conversions.py")]) {
-        let real = printed(&mut Command::new(interpreter()), &script);
+        let real = printed(Command::new(interpreter()).args(["-u", "-c", RUN_AND_EXIT]), &script);
         assert_eq!(printed_in_lab(&script), real, "{}", script.display());
         assert_eq!(recording(&script), real, "{}", script.display());
     }
