@@ -11,6 +11,7 @@
 mod app;
 mod bridge;
 mod companions;
+mod confirm;
 mod console;
 mod embed;
 mod engine;

@@ -9,6 +9,7 @@ use leptos::prelude::*;
 
 use self::{comparison::CompareButton, intake::Intake, link::LinkNotice, takeaway::Takeaways};
 use super::{
+    confirm::Confirm,
     console::Console,
     header::Header,
     route::Section,
@@ -65,7 +66,12 @@ pub fn Sandbox(session: Session) -> impl IntoView {
                 <CompareButton session />
                 <Takeaways session />
                 <div class="actions">
-                    <button on:click=move |_| session.clear()>"Empty the lab"</button>
+                    <Confirm
+                        label="Empty the lab"
+                        question="This deletes the sandbox's tables, files and results for good."
+                        yes="Delete them"
+                        on_confirm=move || session.clear()
+                    />
                 </div>
             </section>
             <Console session />
