@@ -6,6 +6,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# A new user has none of the flags that this was started with.
+unset MAKEFLAGS
 scratch=$(mktemp -d)
 running=
 trap 'stop; rm -rf "$scratch"' EXIT
