@@ -51,6 +51,10 @@ export async function launch(page, host, cmi = {}) {
     sco,
     lab: new Exercise(sco.frameLocator("iframe")),
     grade: () => page.evaluate(() => [window.API.cmi.core.score.raw, window.API.cmi.core.lesson_status]),
+    async finish() {
+      await sco.getByRole("button", { name: "Finish", exact: true }).click();
+      await sco.getByRole("button", { name: "Finish and record my pass" }).click();
+    },
     /** Gives the calls that were made, and what the platform keeps. */
     async close() {
       await page.locator("iframe").evaluate((frame) => (frame.src = "about:blank"));

@@ -3,7 +3,7 @@
 import { audit } from "./audit.js";
 import { untilSaved } from "./lab.js";
 import { FOLDER, launch, publish } from "./scorm.js";
-import { ANSWERS, denyStorage, expect, template, test } from "./teaching.js";
+import { ANSWERS, Exercise, denyStorage, expect, template, test } from "./teaching.js";
 
 test("a five-lesson unit: partial score, close, resume in a fresh profile with storage denied, pass", async ({
   page,
@@ -60,6 +60,8 @@ test("a five-lesson unit: partial score, close, resume in a fresh profile with s
   await second.sco.getByRole("button", { name: "Recover from a bad delete · 1/2" }).click();
   await expect(second.lab.guide).toContainText(/Step 2 of 2.*Hint 1/s);
   await second.lab.pass(ANSWERS[1]);
+  await expect.poll(second.grade).toEqual(["58.56", "incomplete"]);
+  await second.finish();
   await expect.poll(second.grade).toEqual(["58.56", "passed"]);
   const suspendData = (await second.close()).calls
     .filter(({ key }) => key === "cmi.suspend_data")
@@ -110,6 +112,79 @@ test("two learners at one computer stay apart, and a review changes no grade, th
   await expect(page.getByRole("alert")).toContainText("No learning platform answered");
   await expect(page.frameLocator("iframe").getByText("Hand in a receipt")).toBeVisible();
   await audit(page);
+});
+
+test("the pass mark is a pass only once the learner finishes, and a pass stays", async ({ page, desk, host }) => {
+  await desk.open((await template("graded")).replace("pass_mark: 70", "pass_mark: 25"));
+  await desk.button("SCORM").click();
+  await publish(desk, host);
+  const finishButton = page.frameLocator("iframe").getByRole("button", { name: "Finish", exact: true });
+
+  const first = await launch(page, host);
+  await expect(first.lab.guide).toContainText("Step 1 of 2");
+  await expect(finishButton).toBeHidden();
+  await first.lab.pass(ANSWERS[0]);
+  await first.lab.next(2);
+  await finishButton.dblclick();
+  await expect(first.sco.getByRole("dialog")).toContainText("Finish with 25%?");
+  await first.sco.getByRole("button", { name: "Keep working" }).click();
+  await untilSaved(first.lab.page);
+  const { kept, calls } = await first.close();
+  expect([kept.core.score.raw, calls.filter(({ value }) => value === "passed")]).toEqual(["25", []]);
+
+  const refused = await launch(page, host, kept);
+  await expect(refused.lab.guide).toContainText("Step 2 of 2");
+  await page.evaluate(() => {
+    const { LMSCommit } = window.API;
+    window.API.LMSCommit = () => "false";
+    window.reconnect = () => (window.API.LMSCommit = LMSCommit);
+  });
+  await refused.finish();
+  await expect(refused.sco.getByRole("alert")).toContainText("did not take your latest score");
+  await page.evaluate(() => window.reconnect());
+  await refused.sco.getByRole("button", { name: "Send it again" }).click();
+  await expect(refused.sco.getByRole("alert")).toBeHidden();
+  expect((await refused.close()).kept.core.lesson_status).toBe("passed");
+
+  // As a package that reported a pass at the pass mark left it.
+  const passed = await launch(page, host, { ...kept, core: { ...kept.core, lesson_status: "passed" } });
+  await expect(passed.sco.getByRole("status", { name: "Score" })).toContainText("✓ Passed.");
+  await expect(finishButton).toBeHidden();
+  expect((await passed.close()).calls.filter(({ value }) => value === "incomplete")).toEqual([]);
+
+  const damaged = await launch(page, host, { ...kept, suspend_data: "{" });
+  await damaged.finish();
+  await expect.poll(damaged.grade).toEqual(["25", "passed"]);
+
+  const improved = await launch(page, host, kept);
+  await improved.lab.pass(ANSWERS[1]);
+  await expect.poll(improved.grade).toEqual(["100", "passed"]);
+  await expect(finishButton).toBeHidden();
+});
+
+test("a unit's links stay inside it, and with no platform its total outlasts a reload", async ({ page, desk, host }) => {
+  const links = "See [folders](#/lessons/a-table-is-a-folder) and [cleaning](#/lessons/vacuum). Someone ran";
+  await desk.open((await template("graded")).replace("Someone ran", links));
+  await desk.button("SCORM").click();
+  await page.getByLabel("Lesson to add").selectOption({ label: "A table is a folder" });
+  await desk.button("Add it").click();
+  await publish(desk, host);
+
+  await page.goto(`${host.origin}${FOLDER}scorm.html`);
+  const [lab, score] = [new Exercise(page.frameLocator("iframe")), page.getByRole("status", { name: "Score" })];
+  await expect(lab.guide).toContainText("See folders and cleaning.");
+  await expect(lab.guide.getByRole("link", { name: "cleaning" })).toHaveCount(0);
+  await lab.pass(ANSWERS[0]);
+  await expect(score).not.toContainText("Score: 0%");
+  const total = await score.textContent();
+  await lab.guide.getByRole("link", { name: "folders" }).click();
+  await expect(lab.guide).toContainText("A table is a folder");
+  expect(page.context().pages()).toHaveLength(1);
+
+  await page.reload();
+  await expect(lab.guide).toContainText("A table is a folder");
+  await expect(score).toHaveText(total);
+  await expect(page.getByRole("button", { name: "Recover from a bad delete · 1/2" })).toBeVisible();
 });
 
 test("a package whose lesson needs Python carries it, and runs it", async ({ page, desk, host }) => {

@@ -43,7 +43,7 @@ export class Platform {
   }
 
   /**
-   * Says whether the platform took all of it. A grade never falls, even if the progress behind it was lost.
+   * Says whether the platform took all of it.
    * @param {string} suspendData
    * @param {Result} result
    */
@@ -54,9 +54,9 @@ export class Platform {
       "cmi.core.exit": "suspend",
       "cmi.core.score.min": "0",
       "cmi.core.score.max": "100",
-      "cmi.core.score.raw": String(Math.max(percent, this.earlierPercent)),
+      "cmi.core.score.raw": String(percent),
       // Last, since a platform may publish the grade as the status arrives.
-      "cmi.core.lesson_status": this.hadPassed ? "passed" : status,
+      "cmi.core.lesson_status": status,
     };
     const answers = Object.entries(values).map(([key, value]) => this.#api.LMSSetValue(key, value));
     return [...answers, this.#api.LMSCommit("")].every((answer) => String(answer) === "true");

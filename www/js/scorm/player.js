@@ -1,6 +1,8 @@
 // The page that a platform opens. It shows a unit's menu, plays the SPLICE host to each lesson, and reports one score.
 
 import { randomName } from "../random.js";
+import { BrowserRecord } from "./browser-record.js";
+import { Grade } from "./grade.js";
 import { Platform } from "./platform.js";
 import { Record } from "./record.js";
 
@@ -11,13 +13,18 @@ const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @param {string} text */
 function warn(text) {
-  Object.assign(part("notice"), { textContent: text, hidden: !text });
+  part("notice").textContent = text;
+  part("warning").hidden = !text;
 }
 
 class Player {
   #unit;
   #platform = Platform.connect();
+  /** It keeps the record if no platform does. */
+  #browser;
   #record;
+  #grade;
+  #isSaved = true;
   #frame = document.createElement("iframe");
   #notice = "";
 
@@ -27,15 +34,20 @@ class Player {
     // The attempt's name is kept by the platform, and each lab is saved under it. So learners who share a browser, and
     // one learner's attempts, stay apart.
     this.#record = new Record(unit, this.#platform ? randomName() : "alone");
+    this.#browser = this.#platform ? undefined : new BrowserRecord(unit.key);
+    this.#grade = new Grade(this.#platform);
     if (!this.#platform)
       this.#notice = "No learning platform answered, so no score is recorded. Hand in each lesson's receipt.";
     else if (!this.#platform.isForCredit)
       this.#notice = "This is a review: nothing that you do here changes your grade.";
     try {
-      if (this.#platform?.suspendData) this.#record.resume(this.#platform.suspendData);
+      const saved = this.#platform?.suspendData ?? this.#browser?.load();
+      if (saved) this.#record.resume(saved);
     } catch (error) {
       const why = error instanceof Error ? error.message : error;
-      this.#notice = `Your saved progress ${why}, so the steps start afresh. Your grade so far stands.`;
+      // With no platform, each lesson gives its own progress back as it is opened.
+      if (this.#platform)
+        this.#notice = `Your saved progress ${why}, so the steps start afresh. Your grade so far stands.`;
     }
   }
 
@@ -44,7 +56,16 @@ class Player {
     part("menu").hidden = this.#unit.lessons.length === 1;
     part("menu").append(...this.#unit.lessons.map((_, index) => this.#button(index)));
     addEventListener("message", (event) => event.source === this.#frame.contentWindow && this.#hear(event.data));
-    addEventListener("pagehide", () => this.#platform?.finish());
+    part("finish").addEventListener("click", () => this.#askToFinish());
+    part("confirm").addEventListener("click", () => {
+      this.#grade.finish();
+      this.#save();
+    });
+    part("retry").addEventListener("click", () => this.#save());
+    addEventListener("pagehide", () => {
+      if (!this.#isSaved) this.#save();
+      this.#platform?.finish();
+    });
     // The session ended as the page was left.
     addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
     this.#open(this.#record.open);
@@ -73,8 +94,28 @@ class Player {
       title,
       src: `index.html?${options}#/lessons/${id}`,
     });
+    this.#frame.addEventListener("load", () =>
+      this.#frame.contentWindow?.addEventListener("click", (event) => this.#followLink(event), { capture: true }),
+    );
     part("lab").replaceChildren(this.#frame);
     this.#save();
+  }
+
+  /** A link to another of the unit's lessons opens it here, where it counts. @param {MouseEvent} event */
+  #followLink(event) {
+    const url = /** @type {Element} */ (event.target).closest?.("a")?.getAttribute("href");
+    const index = this.#unit.lessons.findIndex(({ id }) => `${url}/`.startsWith(`#/lessons/${id}/`));
+    if (index < 0 || index === this.#record.open) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.#open(index);
+  }
+
+  #askToFinish() {
+    const { percent } = this.#grade.result(this.#record.score());
+    part("question-text").textContent =
+      `Finish with ${percent}%? Once you leave, the platform may not let you raise this score.`;
+    /** @type {HTMLDialogElement} */ (part("question")).showModal();
   }
 
   /** @param {any} message */
@@ -93,9 +134,12 @@ class Player {
   }
 
   #save() {
-    const result = this.#record.result();
-    const isSaved = this.#platform?.save(this.#record.encode(), result) ?? true;
-    warn(isSaved ? this.#notice : "The platform did not take your latest score. It is sent again with your next step.");
+    const result = this.#grade.result(this.#record.score());
+    this.#browser?.save(this.#record.encode());
+    this.#isSaved = this.#platform?.save(this.#record.encode(), result) ?? true;
+    warn(this.#isSaved ? this.#notice : "The platform did not take your latest score.");
+    part("retry").hidden = this.#isSaved;
+    part("finishing").hidden = !result.mayFinish;
     part("score").textContent = `Score: ${result.percent}%. ${result.passMark}% passes. ${VERDICTS[result.status]}`;
     this.#unit.lessons.forEach(({ title, steps }, index) => {
       const button = part("menu").children[index];

@@ -81,15 +81,13 @@ export class Record {
     return this.#entries[index][2].length;
   }
 
-  /** @returns {import("./platform.js").Result & { passMark: number }} */
-  result() {
+  score() {
     const { lessons } = this.#unit;
     const sum = (/** @type {(lesson: Lesson, at: number) => number} */ of) => lessons.map(of).reduce((a, b) => a + b);
     const earned = sum((lesson, at) => Math.min(this.#entries[at][0], lesson.possible));
     const [possible, needed] = [sum((lesson) => lesson.possible), sum((lesson) => lesson.needed)];
     const isOver = lessons.every((lesson, at) => this.stepsPassed(at) >= lesson.steps);
     const percentOf = (/** @type {number} */ points) => Math.round((points / possible) * 10_000) / 100;
-    const status = earned >= needed ? "passed" : isOver ? "failed" : "incomplete";
-    return { percent: percentOf(earned), passMark: percentOf(needed), status };
+    return { percent: percentOf(earned), passMark: percentOf(needed), isEnough: earned >= needed, isOver };
   }
 }
