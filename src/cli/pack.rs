@@ -12,7 +12,7 @@ use super::{Failure, check, disk};
 use crate::{
     lesson::{Glossary, Problem},
     teaching::{
-        Handout,
+        Handout, confidential,
         scorm::{Package, SITE_LIST},
     },
     words,
@@ -41,7 +41,11 @@ pub struct Arguments {
 pub fn pack(arguments: &Arguments) -> Result<bool, Failure> {
     let mut handouts = Vec::new();
     for file in &arguments.lessons {
-        match proven(&disk::read_text(file)?) {
+        let markdown = disk::read_text(file)?;
+        for part in confidential::withheld(&markdown) {
+            eprintln!("{}: {part}, so it is left out.", file.display());
+        }
+        match proven(&markdown) {
             Ok(handout) => handouts.push(handout),
             Err(problems) => problems.iter().for_each(|problem| eprintln!("{}, {problem}", file.display())),
         }
@@ -58,7 +62,9 @@ pub fn pack(arguments: &Arguments) -> Result<bool, Failure> {
     }
     let glossary = disk::read_text(&arguments.site.join("lessons").join(Glossary::FILE)).ok();
     let title = arguments.title.as_deref().unwrap_or_default();
-    let package = Package::plan(title, &handouts, &disk::read_text(&list)?, glossary);
+    let name = |file: &PathBuf| file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let names: Vec<String> = arguments.lessons.iter().map(name).collect();
+    let package = Package::plan_linked(title, &handouts, &names, &disk::read_text(&list)?, glossary);
     let package = package.map_err(|error| Failure::Call(error.to_string()))?;
     let (bytes, output) = (zipped(&package, &arguments.site)?, arguments.output.display());
     fs::write(&arguments.output, &bytes).map_err(|cause| Failure::Call(format!("cannot write {output}: {cause}")))?;

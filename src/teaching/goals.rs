@@ -12,7 +12,7 @@ pub enum Field {
     Words,
 }
 
-/// In `label` and `query`, `{0}` stands for the first field's value.
+/// In `label` and `query`, `{0}` stands for the first field's value. `{is_table}` picks that table's rows of a `lab.*` view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pattern {
     pub name: &'static str,
@@ -30,7 +30,7 @@ pub const PATTERNS: [Pattern; 12] = [
         name: "A table exists",
         fields: &[TABLE],
         label: "The table `{0}` exists",
-        query: "SELECT count(*) > 0 FROM lab.tables WHERE table_name = '{0}'",
+        query: "SELECT count(*) > 0 FROM lab.tables WHERE {is_table}",
     },
     Pattern {
         name: "A table has so many rows",
@@ -55,14 +55,14 @@ pub const PATTERNS: [Pattern; 12] = [
         fields: &[TABLE, (Field::Words, "Operation", "RESTORE")],
         label: "The latest version of `{0}` came from {1}",
         query: "SELECT upper(operation) = upper('{1}'), concat('It came from ', operation, '.')\n\
-                FROM lab.versions WHERE table_name = '{0}' ORDER BY version DESC LIMIT 1",
+                FROM lab.versions WHERE {is_table} ORDER BY version DESC LIMIT 1",
     },
     Pattern {
         name: "A table has at most so many live files",
         fields: &[TABLE, (Field::Number, "Files", "1")],
         label: "The number of live files in `{0}` is at most {1}",
         query: "SELECT count(*) BETWEEN 1 AND {1}, concat('Live files: ', count(*), '.')\n\
-                FROM lab.files WHERE table_name = '{0}' AND kind = 'data' AND state = 'live'",
+                FROM lab.files WHERE {is_table} AND kind = 'data' AND state = 'live'",
     },
     Pattern {
         name: "VACUUM has left no removed file",
@@ -70,26 +70,26 @@ pub const PATTERNS: [Pattern; 12] = [
         label: "VACUUM has deleted the old files of `{0}`",
         query: "SELECT count_if(state = 'deleted') > 0 AND count_if(state = 'removed' AND stored) = 0,\n  \
                 concat('Removed, but still stored: ', count_if(state = 'removed' AND stored), '.')\n\
-                FROM lab.files WHERE table_name = '{0}' AND kind = 'data'",
+                FROM lab.files WHERE {is_table} AND kind = 'data'",
     },
     Pattern {
         name: "A version can still be read",
         fields: &[TABLE, VERSION],
         label: "Version {1} of `{0}` can be read",
-        query: "SELECT readable, why FROM lab.versions WHERE table_name = '{0}' AND version = {1}",
+        query: "SELECT readable, why FROM lab.versions WHERE {is_table} AND version = {1}",
     },
     Pattern {
         name: "A table property has a value",
         fields: &[TABLE, (Field::Words, "Property", "delta.appendOnly"), (Field::Words, "Value", "true")],
         label: "`{0}` has `{1}` set to `{2}`",
-        query: "SELECT lower(try_element_at(properties, '{1}')) = lower('{2}') FROM lab.tables WHERE table_name = '{0}'",
+        query: "SELECT lower(try_element_at(properties, '{1}')) = lower('{2}') FROM lab.tables WHERE {is_table}",
     },
     Pattern {
         name: "The learner read an old version",
         fields: &[TABLE, VERSION],
         label: "You read version {1} of `{0}`",
         query: "SELECT count(*) > 0 FROM lab.runs\n\
-                WHERE this_step AND error_class IS NULL AND table_name = '{0}' AND array_contains(versions_read, {1})",
+                WHERE this_step AND error_class IS NULL AND {is_table} AND array_contains(versions_read, {1})",
     },
     Pattern {
         name: "The learner ran a kind of statement",
@@ -113,10 +113,9 @@ impl Pattern {
         for (at, (field, name, _)) in self.fields.iter().enumerate() {
             let value = values.get(at).map_or("", |value| value.trim()).replace(['\n', '\r'], " ");
             let invalid = |wanted: &str| Err(Error::new("LAB_INVALID_GOAL", format!("\"{name}\" {wanted}.")));
-            let is_name = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.');
             in_sql.push(match field {
                 _ if value.is_empty() => return invalid("needs a value"),
-                Field::Table if !value.chars().all(is_name) => return invalid("takes a name in letters, digits and _"),
+                Field::Table if !is_table_name(&value) => return invalid("takes a name such as orders or shop.orders"),
                 Field::Number if value.parse::<u32>().is_err() => return invalid("takes a whole number"),
                 Field::Table => value.to_lowercase(),
                 Field::Words => value.replace('\\', r"\\").replace('\'', r"\'"),
@@ -124,7 +123,28 @@ impl Pattern {
             });
             shown.push(value.replace('`', ""));
         }
-        Ok((substitute(self.label, &shown), substitute(self.query, &in_sql)))
+        let query = self.query.replace("{is_table}", &is_table(in_sql.first().map_or("", String::as_str)));
+        Ok((substitute(self.label, &shown), substitute(&query, &in_sql)))
+    }
+}
+
+fn is_table_name(name: &str) -> bool {
+    let is_part = |part: &str| !part.is_empty() && part.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    name.split('.').count() <= 3 && name.split('.').all(is_part)
+}
+
+/// The views give a table the shortest name that reaches it from the current database, which a learner may change.
+fn is_table(name: &str) -> String {
+    match name.split('.').collect::<Vec<_>>()[..] {
+        [_, _] => format!("'{name}' IN (table_name, concat(current_database(), '.', table_name))"),
+        [catalog, database, table] => {
+            let catalog = if catalog == "hive_metastore" { "spark_catalog" } else { catalog };
+            format!(
+                "'{catalog}.{database}.{table}' IN (table_name, concat(current_catalog(), '.', table_name),\n  \
+                 concat(current_catalog(), '.', current_database(), '.', table_name))"
+            )
+        }
+        _ => format!("table_name = '{name}'"),
     }
 }
 

@@ -3,10 +3,12 @@
 //! All of it is plain data with a version, and is read as if a stranger had written it.
 //! `docs/teaching.md` is the manual.
 
+pub(crate) mod confidential;
 pub mod embedding;
 pub mod goals;
 pub mod gradebook;
 pub mod receipt;
+mod relink;
 pub mod scorm;
 pub mod state;
 pub mod templates;
@@ -18,7 +20,7 @@ use crate::{
     lesson::{Lesson, Problem, editing::Document},
 };
 
-/// A sound lesson, with the Markdown that learners get: an exam's has no answers in it.
+/// A sound lesson, with the Markdown that learners get: it has no confidential file, and an exam's has no answers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Handout {
     pub lesson: Lesson,
@@ -28,9 +30,10 @@ pub struct Handout {
 impl Handout {
     pub fn new(markdown: &str) -> Result<Self, Vec<Problem>> {
         let lesson = Lesson::parse(markdown)?;
+        let markdown = confidential::removed_from(markdown);
         let markdown = match lesson.is_exam() {
-            true => Document::read(markdown).map_err(|problem| vec![problem])?.without_answers(),
-            false => markdown.to_owned(),
+            true => Document::read(&markdown).map_err(|problem| vec![problem])?.without_answers(),
+            false => markdown.into_owned(),
         };
         Ok(Self { lesson, markdown })
     }

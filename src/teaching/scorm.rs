@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Handout, escaped, read_versioned, slug};
+use super::{Handout, escaped, read_versioned, relink::relink, slug};
 use crate::{
     Error, Result,
     lesson::{Glossary, Lesson, Score},
@@ -46,6 +46,17 @@ pub struct Package {
 impl Package {
     /// With no title, it takes the first lesson's.
     pub fn plan(title: &str, handouts: &[Handout], site_list: &str, glossary: Option<String>) -> Result<Self> {
+        Self::plan_linked(title, handouts, &[], site_list, glossary)
+    }
+
+    /// `names` has the id by which links name each lesson.
+    pub(crate) fn plan_linked(
+        title: &str,
+        handouts: &[Handout],
+        names: &[String],
+        site_list: &str,
+        glossary: Option<String>,
+    ) -> Result<Self> {
         let lessons: Vec<&Lesson> = handouts.iter().map(|handout| &handout.lesson).collect();
         let first = lessons.first().ok_or_else(|| Error::new("LAB_NO_LESSON", "A package needs a lesson."))?;
         let title = Some(title.trim()).filter(|title| !title.is_empty()).unwrap_or(&first.title);
@@ -66,7 +77,8 @@ impl Package {
         let key = fingerprint(&texts);
         let unit = json!({"format": FORMAT, "key": key, "title": title, "python": has_python, "lessons": entries});
         let mut written = vec![("unit.json".to_owned(), unit.to_string())];
-        written.extend(ids.iter().zip(texts).map(|(id, text)| (format!("lessons/{id}.md"), text.to_owned())));
+        let packed = |name: &str| Some(ids.get(names.iter().position(|it| it == name)?)?.as_str());
+        written.extend(ids.iter().zip(texts).map(|(id, text)| (format!("lessons/{id}.md"), relink(text, packed))));
         written.push((format!("lessons/{}", Glossary::FILE), glossary.unwrap_or_else(|| NO_TERMS.to_owned())));
 
         let paths = written.iter().map(|(path, _)| path).chain(&copied);

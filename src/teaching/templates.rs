@@ -1,10 +1,12 @@
 //! Lessons to start from.
 
+use super::confidential::Confidential;
 use crate::{
     lesson::{
         LARGEST_FILE,
         editing::{Document, fenced},
     },
+    script::{self, EXPECTED_FAILURE, PieceKind},
     view::Changes,
 };
 
@@ -17,12 +19,20 @@ pub const ALL: [(&str, &str, &str); 3] = [
 
 const FROM_SANDBOX: &str = include_str!("templates/from-sandbox.md");
 
-/// A lesson whose setup is `script`. The sandbox's uploads that it names come along, as far as they fit.
+/// A lesson whose setup is `script`. The sandbox's uploads that it names come along, if they fit and are not
+/// confidential.
 pub fn from_sandbox(script: &str, sandbox: &Changes) -> String {
+    let script = &without_failed_sql(script);
     let named = sandbox.files.iter().filter(|(path, _)| path.starts_with("/uploads/") && script.contains(path));
     let files = named.filter_map(|(path, file)| Some((path, file.as_ref()?.bytes.as_ref()?)));
-    let files = files.filter(|(_, bytes)| bytes.len() <= LARGEST_FILE);
+    let files = files.filter(|(_, bytes)| bytes.len() <= LARGEST_FILE && Confidential::of(bytes).is_none());
     files.fold(FROM_SANDBOX.replace("SETUP", &fenced("sql", script)), |markdown, (path, bytes)| {
         Document::read(&markdown).and_then(|document| document.with_file(path, bytes)).unwrap_or(markdown)
     })
+}
+
+/// SQL that failed changed nothing, unlike a Python cell or a `%commit`.
+fn without_failed_sql(script: &str) -> String {
+    let statements = script::split(script).into_iter().filter(|piece| piece.kind == PieceKind::Sql);
+    statements.fold(script.to_owned(), |kept, it| kept.replacen(&format!("{EXPECTED_FAILURE}\n{};\n", it.text), "", 1))
 }

@@ -2,7 +2,10 @@
 
 use std::{fs, path::Path, process::Command};
 
-use deltalab::teaching::{Handout, scorm::Package, templates};
+use deltalab::{
+    lesson::{Lesson, editing::Document},
+    teaching::{Handout, scorm::Package, templates},
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -68,6 +71,28 @@ fn a_package_lists_every_file_keeps_its_title_as_text_and_has_no_exam_answers() 
     assert_eq!((&package["title"], &package["launch"]), (&json!("<b> & \"c\" ]]>"), &json!(["scorm.html", "sco"])));
     let lesson = package["files"]["lessons/lesson-1.md"].as_str().unwrap();
     assert!(lesson.contains("## Bring the rows back") && !lesson.contains("TO VERSION AS OF 1"), "{lesson}");
+}
+
+#[test]
+fn a_link_leads_to_a_packed_lesson_or_leaves_its_words() {
+    let links = "[a *b*](#/lessons/2/2 \"t\"), [\\*c `d`](#/lessons/vacuum), [e][f], [g](#/), [h](#/sandbox), \
+                 `[i](#/lessons/vacuum)`.\n\n[f]: #/lessons/vacuum\n\nSomeone ran";
+    let package = pack(&[&GRADED.replace("Someone ran", links), GRADED]).2.unwrap();
+    let lesson = Lesson::parse(package["files"]["lessons/lesson-1.md"].as_str().unwrap()).unwrap();
+    assert_eq!(
+        lesson.introduction.html().lines().next().unwrap(),
+        "<p><a href=\"#/lessons/lesson-2/2\">a <em>b</em></a>, *c <code>d</code>, e, g, <a href=\"#/sandbox\">h</a>, \
+         <code>[i](#/lessons/vacuum)</code>.</p>"
+    );
+    assert_eq!(package["files"]["lessons/lesson-2.md"], GRADED);
+}
+
+#[test]
+fn a_receipt_in_a_lesson_is_named_and_left_out() {
+    let receipt = include_bytes!("../released/83fdfe0/graded.receipt.json");
+    let (status, errors, package) = pack(&[&Document::read(GRADED).unwrap().with_file("/data/a", receipt).unwrap()]);
+    assert!(errors.contains("1.md: /data/a is a learner's receipt, so it is left out."), "{errors}");
+    assert_eq!((status, &package.unwrap()["files"]["lessons/lesson-1.md"]), (Some(0), &json!(GRADED)));
 }
 
 #[test]

@@ -5,8 +5,11 @@ use deltalab::{
     lesson::{Code, Lesson, Mark, Tab, check, editing::Document, play},
     rules::Rulebook,
     teaching::{
+        Handout,
         embedding::{Options, Subject, iframe},
         goals::PATTERNS,
+        gradebook,
+        receipt::Receipt,
         state::State,
         templates,
     },
@@ -16,7 +19,7 @@ use deltalab::{
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use crate::{
-    grading::GRADED,
+    grading::{GRADED, exam},
     support::{deltalab, run},
 };
 
@@ -81,6 +84,72 @@ fn each_goal_on_the_menu_is_unmet_until_its_task_is_done() {
 }
 
 #[test]
+fn a_goal_finds_its_table_by_any_name_from_any_database() {
+    let is_met = |lab: &Lab, pattern: usize, table: &str| {
+        let text = PATTERNS[pattern].fill(&[table.to_owned(), "0".to_owned()]).unwrap().1;
+        play::test(lab, &Code { line: 1, text, fails: false }).unwrap().met
+    };
+    let mut lab = Lab::new(Rulebook::default());
+    run(&mut lab, "CREATE DATABASE shop; CREATE TABLE orders (id INT); CREATE TABLE shop.stock (id INT)");
+    run(&mut lab, "CREATE CATALOG far; CREATE TABLE far.default.t (id INT)");
+    let [exists, readable] =
+        ["exists", "still be read"].map(|name| PATTERNS.iter().position(|it| it.name.contains(name)));
+    for database in ["default", "shop"] {
+        run(&mut lab, &format!("USE {database}"));
+        let names = [
+            "default.orders",
+            "Shop.Stock",
+            "spark_catalog.default.orders",
+            "hive_metastore.shop.stock",
+            "far.default.t",
+        ];
+        for name in names {
+            assert!(
+                is_met(&lab, exists.unwrap(), name) && is_met(&lab, readable.unwrap(), name),
+                "{name} in {database}"
+            );
+        }
+        for name in ["shop.orders", "default.stock", "far.default.orders", "default.t"] {
+            assert!(!is_met(&lab, exists.unwrap(), name), "{name} in {database}");
+        }
+    }
+}
+
+#[test]
+fn a_confidential_file_in_a_draft_is_not_handed_out() {
+    let lesson = Lesson::parse(GRADED).unwrap();
+    let receipt = Receipt::new("Ada", &lesson, [(Mark::default(), None)]).encode().unwrap();
+    let in_utf16 = [0xff, 0xfe].into_iter().chain(receipt.iter().flat_map(|byte| [*byte, 0])).collect();
+    let confidential: [Vec<u8>; 8] = [
+        receipt[..60].to_vec(),
+        [&receipt[..], b"\xff"].concat(),
+        in_utf16,
+        receipt,
+        b"PK\x03\x04\xffweek-4.ada.receipt.json".to_vec(),
+        gradebook::csv(&lesson, &[]).unwrap(),
+        Workspace::default().encode().unwrap(),
+        GRADED.into(),
+    ];
+    for lesson in [GRADED.to_owned(), exam()] {
+        let with_data = document(&lesson).with_file("/data/receipts.json", br#"{"kind": "receipt"}"#).unwrap();
+        let expected = Handout::new(&with_data).unwrap().markdown;
+        assert!(expected.contains("/data/receipts.json"));
+        for (at, bytes) in confidential.iter().enumerate() {
+            let draft = document(&with_data).with_file("/data/a", bytes).unwrap();
+            let draft = document(&draft).with_file("/data/b", bytes).unwrap();
+            assert_eq!(Handout::new(&draft).unwrap().markdown, expected, "file {at}");
+            let retyped = draft.replace("### File: /data/a", "###\u{a0}file : `/data/a`").replace('\n', "\r\n");
+            assert!(!Handout::new(&retyped).unwrap().markdown.contains("/data/a"), "file {at}");
+
+            let mut sandbox = Lab::new(Rulebook::default());
+            sandbox.put_file("/uploads/a", bytes.clone()).unwrap();
+            let saved = sandbox.changes_since(&Lab::new(Rulebook::default()));
+            assert!(!templates::from_sandbox("%fs head /uploads/a", &saved).contains("### File"), "file {at}");
+        }
+    }
+}
+
+#[test]
 fn what_is_typed_into_a_goal_stays_text_or_is_refused() {
     let fill = |name: &str, values: &[&str]| {
         let pattern = PATTERNS.iter().find(|pattern| pattern.name.contains(name)).unwrap();
@@ -89,7 +158,9 @@ fn what_is_typed_into_a_goal_stays_text_or_is_refused() {
     let query = Code { line: 1, text: fill("kind of statement", &["x') OR ('{0}\\"]).unwrap().1, fails: false };
     assert_eq!(play::test(&Lab::new(Rulebook::default()), &query).map(|it| it.met), Ok(false));
     assert_eq!(fill("so many rows", &["orders", "few"]).unwrap_err(), "\"Rows\" takes a whole number.");
-    assert!(fill("exists", &["a'b"]).unwrap_err().starts_with("\"Table\" takes a name"));
+    for name in ["a'b", "a..b", "a.b.c.d"] {
+        assert!(fill("exists", &[name]).unwrap_err().starts_with("\"Table\" takes a name"));
+    }
     assert_eq!(fill("exists", &[]).unwrap_err(), "\"Table\" needs a value.");
 }
 
