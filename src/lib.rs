@@ -3,6 +3,7 @@
 //! `docs/architecture.md` is the map. To learn how Delta works, start at `delta`.
 
 pub mod error;
+mod fingerprint;
 pub mod job;
 pub mod lesson;
 pub mod links;

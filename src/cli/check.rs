@@ -30,7 +30,9 @@ pub fn check(arguments: &Arguments) -> Result<bool, Failure> {
     let (mut passed, mut failed) = (0, 0);
     for file in arguments.places.iter().map(|place| files_in(place)).collect::<Result<Vec<_>, _>>()?.concat() {
         let is_course = is_course_file(&file);
-        let problems: Vec<String> = match disk::read_text(&file) {
+        let text = disk::read_text(&file);
+        let is_copy = text.as_ref().is_ok_and(|text| lesson::Lesson::parse(text).is_ok_and(|it| it.is_exam_copy()));
+        let problems: Vec<String> = match text {
             Ok(text) if is_course => check_course(&file, &text),
             Ok(text) => play(&text).iter().map(ToString::to_string).collect(),
             Err(Failure::Call(cause)) => vec![cause],
@@ -43,6 +45,12 @@ pub fn check(arguments: &Arguments) -> Result<bool, Failure> {
         } else if !is_course {
             passed += 1;
             writeln!(output, "ok      {}", file.display())?;
+            if is_copy {
+                writeln!(
+                    output,
+                    "  This exam has no solutions, so only its form and the start of step 1 were checked."
+                )?;
+            }
         }
     }
     writeln!(output, "{passed} passed, {failed} failed")?;

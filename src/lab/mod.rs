@@ -119,6 +119,9 @@ impl Lab {
 
     /// The same, for a piece that may be a Python cell. A cell that raises keeps what it had done.
     pub fn run_with(&mut self, piece: &Piece, python: &mut Python) -> Outcome {
+        if piece.text.starts_with(script::NO_VARIABLES) {
+            self.forget_variables();
+        }
         let (before, lab) = (self.state.clone(), &mut self.state);
         let (result, after, trace) = lab.attempt(|lab, trace| match piece.kind {
             PieceKind::Sql => statements::run(lab, trace, lab.dialect, &piece.text),
@@ -132,22 +135,21 @@ impl Lab {
         if piece.kind == PieceKind::Sql {
             lab.env.now += SECOND;
         }
-        lab.runs.push_back(Arc::new(Run::new(
-            (before.env.now, before.rulebook, before.dialect),
-            piece,
-            &result,
-            &trace,
-        )));
+        let mut run = Run::new((before.env.now, before.rulebook, before.dialect), piece, &result, &trace);
+        run.lost_variables = run.is_python() && before.has_lost_namespace();
         lab.focus = trace.table.clone().filter(|table| lab.has_table(table)).or(lab.focus.take());
         lab.just_read = Arc::new(trace.files_weighed.clone());
+        let is_listed = !trace.leaves_no_run;
         let outcome = Outcome::new(before, lab.clone(), result, trace);
-        if outcome.changed() {
+        run.changed = outcome.changed();
+        if run.changed {
             lab.just_deleted = Arc::new(outcome.deleted_paths());
         }
+        lab.runs.extend(is_listed.then(|| Arc::new(run)));
         outcome
     }
 
-    /// Stops after the first failure.
+    /// Stops after the first failure that the script does not expect.
     pub fn run_script(&mut self, script: &str) -> Vec<Outcome> {
         self.run_script_with(script, &mut Python::absent())
     }
@@ -155,8 +157,9 @@ impl Lab {
     pub fn run_script_with(&mut self, script: &str, python: &mut Python) -> Vec<Outcome> {
         let mut outcomes: Vec<Outcome> = Vec::new();
         for piece in script::split(script) {
-            if outcomes.last().is_none_or(|last| last.result.is_ok()) {
-                outcomes.push(self.run_with(&piece, python));
+            outcomes.push(self.run_with(&piece, python));
+            if outcomes.last().is_some_and(|last| last.result.is_err()) && !script::expects_failure(script, &piece) {
+                break;
             }
         }
         outcomes
@@ -185,7 +188,29 @@ impl Lab {
 
     /// Makes the next Python cell start with no variables, and says whether there were any.
     pub fn forget_variables(&mut self) -> bool {
+        self.lose_namespace();
         self.state.variables.take().is_some()
+    }
+
+    /// Whether Python has run here, and the interpreter no longer holds what it left.
+    pub(crate) fn has_lost_namespace(&self) -> bool {
+        self.state.has_lost_namespace()
+    }
+
+    /// Says that the interpreter has gone on to other cells. The summary of the variables stays.
+    pub(crate) fn lose_namespace(&mut self) {
+        self.state.has_namespace = false;
+    }
+
+    /// Says that the interpreter holds what `twin` left, which ran the same cells.
+    pub(crate) fn take_namespace_of(&mut self, twin: &Self) {
+        (self.state.variables, self.state.has_namespace) = (twin.state.variables.clone(), twin.state.has_namespace);
+    }
+
+    /// For a lab that has been gone back to from `later`. Its variables are at hand only if no cell ran in between.
+    pub(crate) fn follow_namespace_of(&mut self, later: &Self) {
+        let variables = self.state.variables.as_ref().zip(later.state.variables.as_ref());
+        self.state.has_namespace = later.state.has_namespace && variables.is_some_and(|(a, b)| Arc::ptr_eq(a, b));
     }
 
     /// `root` is the table that the page would like to show.

@@ -29,6 +29,7 @@ const WRITERS: &str = "writers";
 const IMPORTS: &str = "imports";
 const SYSTEMS: &str = "systems";
 const REDSHIFT_TABLE: &str = "redshift/";
+const VARIABLES: &str = "variables";
 const RUN: &str = "run/";
 const DELETION: &str = "deleted";
 
@@ -152,6 +153,9 @@ fn records_since(lab: &State, older: &State) -> Vec<(String, Option<String>)> {
     if saved_systems(lab) != saved_systems(older) {
         records.push((SYSTEMS.to_owned(), json(&saved_systems(lab))));
     }
+    if lab.variables != older.variables {
+        records.push((VARIABLES.to_owned(), lab.variables.as_ref().and_then(json)));
+    }
     let differs = |&at: &usize| !Arc::ptr_eq(&lab.runs[at], &older.runs[at]);
     let shared = (0..lab.runs.len().min(older.runs.len())).rev().find(|at| !differs(at)).map_or(0, |at| at + 1);
     let runs = shared..lab.runs.len().max(older.runs.len());
@@ -178,6 +182,9 @@ fn apply_record(lab: &mut State, key: &str, text: Option<&str>) -> Result<()> {
             let damaged = || Error::new("LAB_DAMAGED_SAVE", format!("The saved record `{key}` contradicts itself."));
             let table = parse::<redshift::Table>(key, text)?.checked().ok_or_else(damaged)?;
             lab.cluster.tables.insert(name.to_owned(), Arc::new(table));
+        }
+        (VARIABLES, text) => {
+            (lab.variables, lab.has_namespace) = (text.map(|text| parse(key, text)).transpose()?, false);
         }
         (CATALOG, Some(text)) => lab.catalog = parse(key, text)?,
         (IMPORTS, Some(text)) => lab.tables.origins = parse(key, text)?,

@@ -1,6 +1,11 @@
 //! A lesson's steps: which runs were the learner's in each, and whether the rulebook is locked.
 
-use super::{Lab, state::Stretch};
+use std::sync::Arc;
+
+use super::{
+    Lab,
+    state::{Run, Stretch},
+};
 use crate::{
     Result,
     rules::Rulebook,
@@ -42,6 +47,25 @@ impl Lab {
         Trail(stretches.map(|stretch| Some(self.moves(&stretch?))).collect())
     }
 
+    /// The last statement of this step that changed the lab.
+    pub(crate) fn last_change_in_step(&self) -> Option<&str> {
+        self.runs_in_step().rfind(|run| run.changed).map(|run| run.statement.as_str())
+    }
+
+    /// A copy without the tables that were made in this step.
+    pub(crate) fn without_new_tables(&self) -> Self {
+        let mut lab = self.clone();
+        let is_creation = |run: &&Arc<Run>| run.changed && run.kind == "CREATE TABLE";
+        for table in self.runs_in_step().filter(is_creation).filter_map(|run| run.table.as_ref()) {
+            lab.run_script(&format!("DROP TABLE {}", self.state.name_of(table)));
+        }
+        lab
+    }
+
+    fn runs_in_step(&self) -> impl DoubleEndedIterator<Item = &Arc<Run>> {
+        self.state.runs.iter().skip(self.state.step_start)
+    }
+
     fn present_stretch(&self) -> Stretch {
         Stretch { runs: self.state.step_start..self.state.runs.len(), rulebook: self.state.rulebook }
     }
@@ -54,6 +78,7 @@ impl Lab {
         };
         for run in self.state.runs.iter().take(stretch.runs.end).skip(stretch.runs.start) {
             moves.extend(switch_to(run.rulebook));
+            moves.extend(run.lost_variables.then(|| Move::Command(Move::CLEAR_VARIABLES.to_owned())));
             moves.push(match run.statement.clone() {
                 code if run.is_python() => Move::Python(code),
                 command if command.starts_with('%') => Move::Command(command),

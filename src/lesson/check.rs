@@ -1,8 +1,8 @@
 //! Proves a lesson by playing it: every step starts unsolved, and every answer does what its author says.
 
 use super::{
-    Code, Lesson, Problem, Step,
-    play::{assess, enter, perform, prepare, replay, test},
+    Code, Lesson, Problem, Step, keeps_own_lab,
+    play::{assess, enter, perform, prepare, replay, solve, test},
 };
 use crate::lab::{Lab, python::Python};
 
@@ -13,15 +13,34 @@ pub fn check(markdown: &str, python: &mut Python) -> Vec<Problem> {
         Err(problems) => return problems,
     };
     let mut problems = Vec::new();
-    if let Err(fatal) = play_through(&lesson, &mut problems, python) {
-        problems.push(fatal);
-    }
+    let played = match lesson.is_exam_copy() {
+        true => check_exam_copy(&lesson, &mut problems, python),
+        false => play_through(&lesson, keeps_own_lab(markdown), &mut problems, python),
+    };
+    problems.extend(played.err());
     problems.sort_by_key(|problem| problem.line);
     problems
 }
 
+/// With no solutions, only the first step can be reached.
+fn check_exam_copy(lesson: &Lesson, problems: &mut Vec<Problem>, python: &mut Python) -> Result<(), Problem> {
+    let mut lab = prepare(lesson, python)?;
+    for (number, step) in lesson.steps.iter().enumerate() {
+        if number == 0 {
+            enter(&mut lab, step, python)?;
+        }
+        problems.extend(check_start(&lab, step).filter(|_| number == 0 || step.goals.is_empty()));
+    }
+    Ok(())
+}
+
 /// Stops at a problem that leaves the later steps with no lab to start from.
-fn play_through(lesson: &Lesson, problems: &mut Vec<Problem>, python: &mut Python) -> Result<(), Problem> {
+fn play_through(
+    lesson: &Lesson,
+    own_lab: bool,
+    problems: &mut Vec<Problem>,
+    python: &mut Python,
+) -> Result<(), Problem> {
     let mut lab = prepare(lesson, python)?;
     for (number, step) in lesson.steps.iter().enumerate() {
         enter(&mut lab, step, python)?;
@@ -38,8 +57,12 @@ fn play_through(lesson: &Lesson, problems: &mut Vec<Problem>, python: &mut Pytho
                 problems.extend(check_mistake(copy(python)?, step, index, python));
             }
             for answer in &step.also_right {
-                let found = check_answer(&mut copy(python)?, step, answer, python);
-                problems.extend(found.unwrap_or_else(|failure| vec![failure]));
+                let mut lab = copy(python)?;
+                let found = check_answer(&mut lab, step, answer, python).unwrap_or_else(|failure| vec![failure]);
+                if own_lab && found.is_empty() {
+                    problems.extend(check_way_on(lab, answer, &lesson.steps[number + 1..], python));
+                }
+                problems.extend(found);
             }
             Ok(())
         })?;
@@ -72,6 +95,18 @@ fn check_answer(lab: &mut Lab, step: &Step, answer: &Code, python: &mut Python) 
         Err(error) => Some(Problem::new(goal.query.line, format!("The goal's query fails: {error}"))),
     });
     Ok(unmet.collect())
+}
+
+/// Where the learner keeps their own lab, the later solutions must work after each right answer.
+fn check_way_on(mut lab: Lab, answer: &Code, later: &[Step], python: &mut Python) -> Option<Problem> {
+    let is_passed = |step: &&Step| {
+        let is_entered = enter(&mut lab, step, python).is_ok();
+        let is_solved = assess(&lab, step).solved();
+        is_entered && (is_solved || (solve(&mut lab, step, python).is_ok() && assess(&lab, step).solved()))
+    };
+    let passed = later.iter().take_while(is_passed).count();
+    let stuck = later.get(passed)?;
+    Some(Problem::new(answer.line, format!("After this answer, the solution of \"{}\" does not pass.", stuck.title)))
 }
 
 fn check_mistake(mut lab: Lab, step: &Step, index: usize, python: &mut Python) -> Option<Problem> {

@@ -17,15 +17,19 @@ pub fn is_dead_end(lab: &Lab, step: &Step) -> bool {
     if answers.is_empty() || answers.iter().flatten().any(|piece| piece.kind == PieceKind::Python) {
         return false;
     }
-    let solves = |ending: &[Piece]| {
+    let solves = |lab: &Lab, ending: &[Piece]| {
         let mut lab = lab.clone();
         for piece in ending {
             lab.run(piece);
         }
         play::assess(&lab, step).solved()
     };
+    // A new table takes nothing away, though an answer that makes one of the same name would now fail.
+    let tidied = lab.without_new_tables();
     !answers.iter().any(|answer| {
         let later_starts = answer.len().saturating_sub(MAX_ENDINGS).max(1)..=answer.len();
-        solves(answer) || later_starts.into_iter().any(|start| solves(&answer[start..]))
+        solves(lab, answer)
+            || later_starts.into_iter().any(|start| solves(lab, &answer[start..]))
+            || solves(&tidied, answer)
     })
 }

@@ -2,11 +2,11 @@
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 
-use super::{Grading, Lesson, Problem, yaml::Settings};
+use super::{Grading, Lesson, Problem, normalise, yaml::Settings};
 use crate::{Error, time::Millis};
 
-const KEYS: [&str; 9] =
-    ["title", "summary", "minutes", "rules", "start", "pass_mark", "hint_cost", "solution_cost", "exam"];
+const KEYS: [&str; 10] =
+    ["title", "summary", "minutes", "rules", "start", "own_lab", "pass_mark", "hint_cost", "solution_cost", "exam"];
 
 /// A lesson with only its settings filled in, and the offset at which its body starts.
 pub fn read(source: &str) -> Result<(Lesson, usize), Problem> {
@@ -25,8 +25,15 @@ pub fn read(source: &str) -> Result<(Lesson, usize), Problem> {
     let rulebook = rulebook.parse().map_err(|error: Error| settings.problem("rules", error.message))?;
     let bad_start = || invalid("start", "Write `start` as 2026-01-05 09:00:00, in UTC, in a year from 1970 to 8999.");
     let start = settings.text("start")?.map(|text| instant(&text).ok_or_else(bad_start)).transpose()?;
+    settings.switch("own_lab")?;
     let grading = Grading::read(&settings)?;
     Ok((Lesson { title, summary, minutes, rulebook, start, grading, ..Lesson::default() }, body_start))
+}
+
+/// Whether each step goes on from the learner's own lab, however it differs from the solutions'.
+pub(crate) fn keeps_own_lab(markdown: &str) -> bool {
+    let read = |source: String| Settings::read(split(&source)?.0, 2, &KEYS).ok()?.switch("own_lab").ok();
+    normalise(markdown).ok().and_then(read).unwrap_or(false)
 }
 
 /// The settings' text, and the offset at which the body starts.

@@ -52,11 +52,7 @@ impl Grading {
                 None => Ok(None),
             };
         };
-        let is_exam = match settings.text("exam")?.as_deref() {
-            Some("true" | "yes") => true,
-            Some("false" | "no") | None => false,
-            Some(_) => return Err(settings.problem("exam", "`exam` must be true or false.")),
-        };
+        let is_exam = settings.switch("exam")?;
         let (hint_cost, solution_cost) = (percentage("hint_cost")?, percentage("solution_cost")?);
         Ok(Some(Self {
             pass_mark,

@@ -7,6 +7,8 @@ mod course;
 pub mod editing;
 mod front_matter;
 mod grading;
+#[cfg(any(feature = "ui", test))]
+mod identity;
 mod outline;
 mod parse;
 mod prose;
@@ -32,7 +34,10 @@ use crate::{
 };
 pub use companions::{ErrorIndex, Glossary, Term};
 pub use course::{Course, Unit, is_lesson_id};
+pub(crate) use front_matter::keeps_own_lab;
 pub use grading::{Grading, MAX_POINTS, Mark, Score};
+#[cfg(feature = "ui")]
+pub(crate) use identity::StepId;
 pub use prose::Prose;
 
 #[cfg(feature = "engine")]
@@ -78,6 +83,12 @@ impl Lesson {
         self.setup.iter().chain(in_steps).any(|code| has_python(&code.text))
     }
 
+    /// Whether it is an exam as learners get it, with its solutions taken out.
+    #[cfg(feature = "engine")]
+    pub(crate) fn is_exam_copy(&self) -> bool {
+        self.is_exam() && self.steps.iter().all(|step| step.solution.is_none())
+    }
+
     /// An exam offers no answers, even if its file still has them. An empty starter keeps a step's language.
     pub fn for_learners(mut self) -> Self {
         if self.is_exam() {
@@ -118,6 +129,15 @@ pub struct Step {
     pub mistakes: Vec<Mistake>,
     /// Shown once the goals are met.
     pub takeaway: Option<Prose>,
+}
+
+impl Step {
+    /// What the editor starts with. With no starter it is empty, in the solution's language.
+    #[cfg(feature = "ui")]
+    pub(crate) fn first_draft(&self) -> String {
+        let blank = if self.solution.as_ref().is_some_and(Code::is_python) { PYTHON_MARK } else { "" };
+        self.starter.as_ref().map_or(blank, |starter| &starter.text).to_owned()
+    }
 }
 
 /// The text of a fenced block.

@@ -48,6 +48,15 @@ impl<'a> Settings<'a> {
         self.get(key).map(|value| scalar(value).ok_or_else(not_text)).transpose()
     }
 
+    /// One that is left out is off.
+    pub fn switch(&self, key: &str) -> Result<bool, Problem> {
+        match self.text(key)?.as_deref() {
+            Some("true" | "yes") => Ok(true),
+            Some("false" | "no") | None => Ok(false),
+            Some(_) => Err(self.problem(key, format!("`{key}` must be true or false."))),
+        }
+    }
+
     pub fn required_text(&self, key: &str) -> Result<String, Problem> {
         self.text(key)?.ok_or_else(|| self.problem(key, format!("`{key}` is missing.")))
     }

@@ -26,6 +26,10 @@ impl Journal {
         self.files.is_empty() && self.records().next().is_none()
     }
 
+    pub fn stored_bytes(&self) -> usize {
+        self.files.values().filter_map(|file| file.bytes.as_ref()).map(Vec::len).sum()
+    }
+
     pub fn file(&self, path: &str) -> Option<&SavedFile> {
         self.files.get(path)
     }
@@ -41,10 +45,16 @@ impl Journal {
 
     /// What turns a new lab into the recorded one.
     pub fn saved(&self) -> Changes {
+        self.saved_with(|_| true)
+    }
+
+    /// The same, with only some of the records.
+    pub fn saved_with(&self, is_wanted: impl Fn(&str) -> bool) -> Changes {
+        let records = self.records.iter().filter(|(key, _)| is_wanted(key));
         Changes {
             format: Changes::FORMAT,
             files: self.files.iter().map(|(path, file)| (path.clone(), Some(file.clone()))).collect(),
-            records: self.records.clone().into_iter().collect(),
+            records: records.map(|(key, text)| (key.clone(), text.clone())).collect(),
         }
     }
 }

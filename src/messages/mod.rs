@@ -80,6 +80,17 @@ pub enum Request {
     },
     /// Does to a lesson's Markdown what `deltalab check` does.
     Check(String),
+    /// Names the lesson that the lab belongs to. With it, Undo and Python's variables outlast the worker.
+    Attend(Box<Attended>),
+    /// Goes back to the lab that a step was left with.
+    Resume(Changes),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attended {
+    pub lesson: Lesson,
+    /// The lesson's setting of that name.
+    pub own_lab: bool,
 }
 
 impl Request {
@@ -93,12 +104,13 @@ impl Request {
         self.is_look() || matches!(self, Self::IsDeadEnd(_))
     }
 
+    /// As far as the request itself tells. The worker knows more, and may answer `NeedsPython`.
     pub fn needs_python(&self) -> bool {
         match self {
             Self::Run(piece) => piece.kind == PieceKind::Python,
             Self::OpenStep { lesson, step, may_run_python, .. } => *may_run_python && lesson.needs_python_for(*step),
             Self::Retrace { lesson, trail } => trail.has_python() || lesson.needs_python_for(trail.last_step()),
-            Self::RestartStep { lesson, .. } => lesson.uses_python(),
+            Self::RestartStep { lesson, step } => lesson.needs_python_for(*step),
             Self::Check(markdown) => Lesson::parse(markdown).is_ok_and(|lesson| lesson.uses_python()),
             _ => false,
         }
@@ -132,6 +144,8 @@ pub enum Answer {
     DeadEnd(bool),
     Trail(Trail),
     Checked(Vec<Problem>),
+    /// Nothing was done. Load Python, and ask again.
+    NeedsPython,
 }
 
 /// Where the lab of a newly opened step came from.
@@ -147,6 +161,8 @@ pub enum Opening {
     Waiting,
     /// The learner's own earlier commands, run again.
     Retraced,
+    /// The lab that the learner left in this step.
+    Resumed,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

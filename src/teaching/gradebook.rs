@@ -36,7 +36,8 @@ impl Row {
         if let Err(error) = receipt.check_fits(lesson) {
             return Self { name: receipt.name, ..Self::refused(file, &error) };
         }
-        let mut row = Self { file: file.to_owned(), name: receipt.name, ..Self::default() };
+        let mut row =
+            Self { file: file.to_owned(), problems: receipt.remarks(), name: receipt.name, marks: Vec::new() };
         for (index, (claim, step)) in receipt.steps.into_iter().zip(&lesson.steps).enumerate() {
             let verdict = match claim.commands {
                 None => None,

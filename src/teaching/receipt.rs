@@ -23,6 +23,12 @@ pub struct Receipt {
     /// The lesson's title.
     pub lesson: String,
     pub steps: Vec<Claim>,
+    /// Which attempt at an exam it is, in the browser that made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) attempt: Option<usize>,
+    /// Another name under which the same attempt was handed in first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) first_name: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +52,19 @@ impl Receipt {
             commands,
         });
         let (kind, name) = (KIND.to_owned(), name.trim().to_owned());
-        Self { kind, format: Self::FORMAT, name, lesson: lesson.title.clone(), steps: claims.collect() }
+        let (lesson, steps) = (lesson.title.clone(), claims.collect());
+        Self { kind, format: Self::FORMAT, name, lesson, steps, attempt: None, first_name: None }
+    }
+
+    /// What an instructor should know of how it came about.
+    pub(super) fn remarks(&self) -> Vec<String> {
+        let attempt = self.attempt.filter(|number| *number > 1);
+        let first_name = self.first_name.as_ref().map(|name| name.chars().take(LONGEST_NAME).collect::<String>());
+        let remarks = [
+            attempt.map(|number| format!("This is attempt {number} in its browser.")),
+            first_name.map(|name| format!("The same attempt was first handed in as \"{name}\".")),
+        ];
+        remarks.into_iter().flatten().collect()
     }
 
     pub fn file_name(&self) -> String {

@@ -14,7 +14,7 @@ use super::{
     planner::{Desk, Planner},
     progress::Progress,
     reference::ReferenceScreen,
-    route::{Place, Route},
+    route::{self, Place, Route},
     sandbox::Sandbox,
     saving::{Persistence, Shelf},
     session::SavedSession,
@@ -42,9 +42,9 @@ fn Site() -> impl IntoView {
     provide_context(desk);
 
     let route = Route::follow();
-    let place = Memo::new(move |last: Option<&Place>| match route.get() {
-        Route::Lesson(_, place) => place,
-        _ => last.copied().unwrap_or(Place::Step(0)),
+    let place = Memo::new(move |last: Option<&Option<Place>>| match route.get() {
+        Route::Lesson(_, place) => Some(place).filter(|_| !route::is_bare()),
+        _ => last.copied().flatten(),
     });
     // Moving between a lesson's steps keeps its screen, and so its lab.
     let screen = Memo::new(move |_| match route.get() {

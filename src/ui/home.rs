@@ -14,11 +14,14 @@ use super::{
 use crate::{
     lesson::{Course, Lesson},
     words,
+    workspace::attempt_id,
 };
 
 /// A lesson of the course, and how far the learner is in it.
 #[derive(Clone)]
 struct Listed {
+    address: String,
+    /// What the learner's latest attempt is saved under.
     id: String,
     number: usize,
     lesson: Lesson,
@@ -28,12 +31,15 @@ struct Listed {
 }
 
 impl Listed {
-    async fn fetch(id: String, number: usize, progress: Progress) -> Result<Self, Failure> {
-        let lesson = library::lesson(id.clone()).await?;
+    async fn fetch(address: String, number: usize, progress: Progress) -> Result<Self, Failure> {
+        let lesson = library::lesson(address.clone()).await?;
+        let id = attempt_id(&address, if lesson.is_exam() { progress.count_attempts(&address) } else { 1 });
+        progress.follow_titles(&id, &lesson);
         Ok(untrack(|| Self {
             passed: lesson.steps.iter().filter(|step| progress.has_passed(&id, &step.title)).count(),
             revealed: lesson.steps.iter().filter(|step| progress.has_revealed(&id, &step.title)).count(),
             resume: progress.step_to_resume(&id, &lesson),
+            address,
             id,
             number,
             lesson,
@@ -45,7 +51,7 @@ impl Listed {
     }
 
     fn url(&self) -> String {
-        route::lesson_url(&self.id, Place::Step(self.resume))
+        route::lesson_url(&self.address, Place::Step(self.resume))
     }
 
     fn standing(&self) -> String {

@@ -1,10 +1,11 @@
 //! Fetches the course and its lessons, which are plain files in the site's `lessons` folder, and lessons from elsewhere.
 
 use gloo_net::http::Request;
+use web_sys::RequestCache;
 
 use super::bridge;
 use crate::{
-    lesson::{Course, LARGEST_FILE, Lesson, Problem},
+    lesson::{Course, LARGEST_FILE, Lesson, Problem, keeps_own_lab},
     links::address::Source,
     text, words,
 };
@@ -18,11 +19,20 @@ pub async fn course() -> Result<Course, Failure> {
 }
 
 pub async fn lesson(id: String) -> Result<Lesson, Failure> {
-    Ok(open(id).await?.1)
+    Ok(open(id).await?.lesson)
 }
 
-/// The lesson at an address, as a learner gets it, with the id under which work on it is saved.
-pub async fn open(address: String) -> Result<(String, Lesson), Failure> {
+/// A lesson as a learner gets it.
+#[derive(Clone)]
+pub struct Opened {
+    pub address: String,
+    /// What work on it is saved under.
+    pub id: String,
+    pub lesson: Lesson,
+    pub own_lab: bool,
+}
+
+pub async fn open(address: String) -> Result<Opened, Failure> {
     let source =
         Source::read(&address).map_err(|error| [error.message].into_iter().chain(error.help).collect::<Failure>())?;
     let (place, markdown) = match &source {
@@ -31,7 +41,9 @@ pub async fn open(address: String) -> Result<(String, Lesson), Failure> {
         Source::Remote(url) => (url.clone(), fetch_remote(url).await?),
     };
     match Lesson::parse(&markdown) {
-        Ok(lesson) => Ok((source.id(), lesson.for_learners())),
+        Ok(lesson) => {
+            Ok(Opened { address, id: source.id(), lesson: lesson.for_learners(), own_lab: keeps_own_lab(&markdown) })
+        }
         Err(problems) => Err(problems.iter().map(|problem| format!("{place}, {problem}")).collect()),
     }
 }
@@ -47,7 +59,9 @@ pub async fn optional<T: Default>(name: &str, parse: fn(&str) -> Result<T, Probl
 
 pub async fn fetch(path: &str) -> Result<String, Failure> {
     let failure = |why: String| vec![format!("{path} could not be fetched: {why}")];
-    let response = Request::get(path).send().await.map_err(|error| failure(error.to_string()))?;
+    // An instructor may change these at any time, so the server is always asked whether it has a newer one.
+    let response =
+        Request::get(path).cache(RequestCache::NoCache).send().await.map_err(|error| failure(error.to_string()))?;
     if !response.ok() {
         return Err(failure(format!("the server answered {}.", response.status())));
     }

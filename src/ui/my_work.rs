@@ -9,8 +9,9 @@ use super::{
     bridge,
     errand::Errand,
     header::Header,
+    lesson::ADDRESS,
     progress::Progress,
-    route::Section,
+    route::{self, Place, Section},
     saving::{PersistenceStatus, Shelf, store},
     session::SavedSession,
     transfer::offer_download,
@@ -18,10 +19,11 @@ use super::{
 };
 use crate::{
     Error, Result,
+    links::address::Source,
     messages::Request,
     view::Changes,
     words,
-    workspace::{AUTHORED, SANDBOX, TITLE, Workspace, describe, is_opaque},
+    workspace::{AUTHORED, LESSON, SANDBOX, TITLE, Workspace, describe, is_opaque},
 };
 
 const FILE_NAME: &str = "deltalab-workspace.json";
@@ -31,6 +33,15 @@ enum Deed {
     Save(Workspace),
     Load(Workspace),
     Discard(String),
+}
+
+#[derive(Clone)]
+struct Listed {
+    name: String,
+    /// Words to follow "the lab of".
+    title: String,
+    /// `None` for a lab that opens only in the course page that it belongs to.
+    url: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -117,22 +128,28 @@ impl Work {
         }))
     }
 
-    /// Words to follow "the lab of". A lab may be large, so it is read only if its name will not do.
     async fn title(self, name: &str) -> String {
-        if !is_opaque(name) {
-            return describe(name, None);
-        }
-        let kept = self.shelf.load(name).await;
-        describe(name, kept.journal().text(TITLE))
+        self.listed(name.to_owned()).await.title
     }
 
-    /// Each lab's name and title, and whether the store could be asked. Drafts are left to Teach.
-    async fn labs(self) -> (Vec<(String, String)>, bool) {
+    async fn listed(self, name: String) -> Listed {
+        // The sandbox may be large, and its name says all.
+        if !name.starts_with(LESSON) {
+            return Listed { title: describe(&name, None), url: Some(route::SANDBOX.to_owned()), name };
+        }
+        let kept = self.shelf.load(&name).await;
+        let (journal, id) = (kept.journal(), name.strip_prefix(LESSON).filter(|_| !is_opaque(&name)));
+        let address = journal.text(ADDRESS).or(id).filter(|address| Source::read(address).is_ok());
+        let url = address.map(|address| route::lesson_url(address, Place::Step(0)));
+        Listed { title: describe(&name, journal.text(TITLE)), url, name: name.clone() }
+    }
+
+    /// The labs, and whether the store could be asked. Drafts are left to Teach.
+    async fn labs(self) -> (Vec<Listed>, bool) {
         let (names, is_whole) = self.shelf.names().await;
         let mut labs = Vec::new();
         for name in names.into_iter().filter(|name| !name.starts_with(AUTHORED)) {
-            let title = self.title(&name).await;
-            labs.push((name, title));
+            labs.push(self.listed(name).await);
         }
         (labs, is_whole)
     }
@@ -223,10 +240,14 @@ fn Labs(work: Work) -> impl IntoView {
         work.news.track();
         work.labs()
     });
-    let item = move |(name, title): (String, String)| {
+    let item = move |Listed { name, title, url }| {
         let (text, label) = (format!("The lab of {title}"), format!("Discard the lab of {title}"));
         let question = format!("{label}? Its tables and results go for good. Passed steps stay passed.");
         let discard = move |_| drop(work.ask(question.clone(), "Discard it", Deed::Discard(name.clone())));
+        let text = match url {
+            Some(url) => view! { <a href=url>{text}</a> }.into_any(),
+            None => text.into_any(),
+        };
         view! { <li><span>{text}</span> <button aria-label=label on:click=discard>"Discard"</button></li> }
     };
     let list = move || {

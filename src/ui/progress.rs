@@ -1,15 +1,19 @@
 //! How far the learner has come. It is kept in the browser where that is allowed, and in memory otherwise.
 
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
 
 use super::route::Place;
 use crate::{
-    lesson::{Lesson, Mark},
-    workspace::{Bookmark, Progress as Record},
+    lesson::{Lesson, Mark, StepId},
+    workspace::{Bookmark, Progress as Record, attempt_id},
 };
 
 /// The number is the format: a new one gets a new key, and so cannot spoil an older lab's record.
 const KEY: &str = "deltalab.progress.1";
+/// For each lesson that is under way, its steps as they were when it was last seen.
+const STEPS_KEY: &str = "deltalab.steps.1";
 
 #[derive(Clone, Copy)]
 pub struct Progress {
@@ -63,6 +67,39 @@ impl Progress {
         open.or_else(|| lesson.steps.iter().position(|step| !self.has_passed(id, &step.title))).unwrap_or(0)
     }
 
+    /// How many attempts at an exam this browser has seen. There is always a first.
+    pub fn count_attempts(self, exam: &str) -> usize {
+        let open = self.merged().open;
+        1 + (2..).take_while(|number| open.contains_key(&attempt_id(exam, *number))).count()
+    }
+
+    /// Moves the marks of each step that has been renamed since the lesson was last seen.
+    pub fn follow_titles(self, id: &str, lesson: &Lesson) {
+        let Some(storage) = storage().filter(|_| self.is_sites && self.merged().open.contains_key(id)) else { return };
+        let stored = storage.get_item(STEPS_KEY).ok().flatten().unwrap_or_default();
+        let mut known: BTreeMap<String, Vec<StepId>> = serde_json::from_str(&stored).unwrap_or_default();
+        let before = known.insert(id.to_owned(), lesson.step_ids()).unwrap_or_default();
+        if before != known[id] {
+            self.rename(id, &lesson.renamed_since(&before));
+            serde_json::to_string(&known).iter().for_each(|json| _ = storage.set_item(STEPS_KEY, json));
+        }
+    }
+
+    /// Each pair is a step's old title and its new one.
+    pub fn rename(self, id: &str, titles: &[(String, String)]) {
+        for (old, new) in titles {
+            self.change(|record| {
+                for steps in [record.passed.get_mut(id), record.revealed.get_mut(id)].into_iter().flatten() {
+                    let was_marked = steps.remove(old);
+                    steps.extend(was_marked.then(|| new.clone()));
+                }
+                let hints = record.hints.get_mut(id).and_then(|steps| steps.remove(old));
+                hints.into_iter().for_each(|count| record.note_hints(id, new, count));
+                record.open.get_mut(id).filter(|open| *open == old).into_iter().for_each(|open| open.clone_from(new));
+            });
+        }
+    }
+
     pub fn pass(self, lesson: &str, step: &str) {
         self.change(|record| record.passed.entry(lesson.to_owned()).or_default().extend([step.to_owned()]));
     }
@@ -85,6 +122,7 @@ impl Progress {
             };
             record.open.insert(id.to_owned(), title.unwrap_or_default());
         });
+        self.follow_titles(id, lesson);
     }
 
     pub fn take_in(self, loaded: Record) {

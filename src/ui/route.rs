@@ -30,6 +30,17 @@ impl Route {
     }
 }
 
+/// Unlike `lesson_url`, it numbers the first step too: a lesson's bare address leads to where the learner stopped.
+pub fn step_url(address: &str, place: Place) -> String {
+    let url = lesson_url(address, place);
+    if place == Place::Step(0) { format!("{url}/1") } else { url }
+}
+
+/// Whether the address bar has a lesson, and no place in it.
+pub fn is_bare() -> bool {
+    location().hash().unwrap_or_default().split('/').filter(|part| !part.is_empty()).count() == 3
+}
+
 /// The page's own URL, with no route and no options.
 pub fn page() -> String {
     location().href().unwrap_or_default().split(['?', '#']).next().unwrap_or_default().to_owned()

@@ -18,6 +18,12 @@ pub enum Move {
     Rules(Rulebook),
 }
 
+impl Move {
+    /// As a `Command`, it says that Python's variables were lost here. No command that can be typed lacks its `%`.
+    #[cfg(feature = "engine")]
+    pub(crate) const CLEAR_VARIABLES: &str = "clear variables";
+}
+
 impl Trail {
     pub fn last_step(&self) -> usize {
         self.0.len().saturating_sub(1)

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use super::{WarmUp, Workbench};
 use crate::{
     lab::python::{Interpreter, Python},
-    messages::{decode, encode},
+    messages::{Answer, Reply, decode, encode},
 };
 
 thread_local! {
@@ -38,9 +38,13 @@ pub fn throw_panics() {
 
 /// Answers an encoded `Request` with an encoded `Reply`.
 #[wasm_bindgen]
-pub fn handle(request: &[u8]) -> Result<Vec<u8>, JsError> {
+pub fn handle(request: &[u8], has_python: bool) -> Result<Vec<u8>, JsError> {
     let request = decode(request)?;
-    Ok(encode(&WORKBENCH.with_borrow_mut(|workbench| workbench.handle(request)))?)
+    let reply = WORKBENCH.with_borrow_mut(|workbench| match !has_python && workbench.needs_python(&request) {
+        true => Reply { answer: Ok(Answer::NeedsPython), changes: None, undoable: workbench.undoable() },
+        false => workbench.handle(request),
+    });
+    Ok(encode(&reply)?)
 }
 
 /// Takes one step of the warm-up, and says whether there was one left.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::{lab::Lab, messages::Undone};
+use crate::{lab::Lab, messages::Undone, script::Piece, view::Report};
 
 /// The most memory that old labs may hold. Past it, the oldest are forgotten.
 pub const UNDO_BUDGET: u64 = 256_000_000;
@@ -38,6 +38,15 @@ impl UndoStack {
         }
     }
 
+    /// A run that changed nothing is passed over.
+    pub fn note_run(&mut self, before: Lab, after: &Lab, piece: &Piece, report: &Report) {
+        if report.changed {
+            let undone =
+                Undone { statement: piece.text.clone(), revived_files: report.deleted_files, cleared_variables: false };
+            self.push(before, after, undone);
+        }
+    }
+
     pub fn pop(&mut self) -> Option<(Lab, Undone)> {
         let entry = self.entries.pop_back()?;
         self.held -= entry.cost;
@@ -48,8 +57,8 @@ impl UndoStack {
         self.entries.back().map(|entry| entry.undone.statement.as_str())
     }
 
-    pub fn clear(&mut self) {
-        *self = Self::new(self.budget);
+    pub fn emptied(&self) -> Self {
+        Self::new(self.budget)
     }
 }
 

@@ -8,10 +8,10 @@ use crate::{
     Error, Result,
     lab::{Lab, python::Python},
     lesson::{Lesson, Problem, check, is_dead_end, play, retrace},
-    messages::{Answer, MAX_ROWS, Opening, Reply, Request, Undone},
+    messages::{Answer, Attended, MAX_ROWS, Opening, Reply, Request, Undone},
     planner,
     rules::Rulebook,
-    script::Piece,
+    script::{Piece, PieceKind, has_python},
     view::{Changes, Report},
 };
 
@@ -20,6 +20,7 @@ pub struct Workbench {
     undo: UndoStack,
     planning: Planning,
     python: Python,
+    attended: Option<Attended>,
 }
 
 impl Default for Workbench {
@@ -35,6 +36,7 @@ impl Workbench {
             undo: UndoStack::new(bytes),
             planning: Planning::default(),
             python: Python::absent(),
+            attended: None,
         }
     }
 
@@ -48,6 +50,7 @@ impl Workbench {
             && !matches!(
                 request,
                 Request::Restore(_)
+                    | Request::Attend(_)
                     | Request::Compare(_)
                     | Request::TakeAway(_)
                     | Request::Plan(_)
@@ -58,13 +61,38 @@ impl Workbench {
             );
         let before = is_news.then(|| self.lab.clone());
         let answer = self.answer(request);
+        if is_news && answer.is_err() && self.attended.is_some() {
+            // A step's setup may have got part of the way.
+            self.lab.lose_namespace();
+        }
         let changes = before.map(|before| self.lab.changes_since(&before));
-        Reply { answer, changes, undoable: self.undo.last_statement().map(str::to_owned) }
+        Reply { answer, changes, undoable: self.undoable() }
+    }
+
+    /// What Undo would take back.
+    pub(super) fn undoable(&self) -> Option<String> {
+        let by_retracing = || self.attended.as_ref().and(self.lab.last_change_in_step());
+        self.undo.last_statement().or_else(by_retracing).map(str::to_owned)
+    }
+
+    /// Some requests play the learner's earlier commands again, and only the lab knows if those have Python in them.
+    #[cfg(feature = "worker")]
+    pub(super) fn needs_python(&self, request: &Request) -> bool {
+        let retraces = match request {
+            Request::Undo => self.attended.is_some() && self.undo.last_statement().is_none(),
+            other => matches!(other, Request::RestartStep { .. }),
+        };
+        request.needs_python() || (retraces && self.lab.has_lost_namespace())
     }
 
     fn answer(&mut self, request: Request) -> Result<Answer> {
         Ok(match request {
-            Request::Restore(saved) => self.start_from(restored(&saved)?, Answer::Done),
+            Request::Attend(attended) => {
+                self.attended = Some(*attended);
+                Answer::Done
+            }
+            Request::Restore(saved) => self.start_from(self.restored(&saved)?, Answer::Done),
+            Request::Resume(saved) => self.start_from(self.restored(&saved)?, Answer::Opened(Opening::Resumed)),
             Request::Clear => self.start_from(Lab::new(self.lab.rulebook()), Answer::Done),
             Request::OpenStep { lesson, step, may_run_python: false, .. } if lesson.needs_python_for(step) => {
                 self.start_from(play::stock(&lesson).map_err(broken_lesson)?, Answer::Opened(Opening::Waiting))
@@ -82,20 +110,14 @@ impl Workbench {
                 Answer::Done
             }
             Request::Replace { saved, what } => {
-                let before = std::mem::replace(&mut self.lab, restored(&saved)?);
+                let lab = self.restored(&saved)?;
+                let before = std::mem::replace(&mut self.lab, lab);
                 self.undo.push(before, &self.lab, Undone { statement: format!("opening {what}"), ..Undone::default() });
                 Answer::Done
             }
             Request::Plan(plan) => Answer::Planned(self.planning.answer(*plan)?),
             Request::Derive { table } => Answer::Derived(planner::derive(&self.lab, &table)?.into()),
-            Request::Undo => {
-                let nothing = || Error::new("LAB_NOTHING_TO_UNDO", "There is nothing to undo.");
-                let (lab, undone) = self.undo.pop().ok_or_else(nothing)?;
-                // Variables may describe what has just been taken back, and cannot be taken back themselves.
-                let cleared_variables = std::mem::replace(&mut self.lab, lab).forget_variables();
-                self.lab.forget_variables();
-                Answer::Undone(Undone { cleared_variables, ..undone })
-            }
+            Request::Undo => Answer::Undone(self.undo()?),
             Request::Overview { table } => Answer::Overview(self.lab.overview(table.as_deref())),
             Request::Panel { table, request } => Answer::Panel(self.lab.panel(&table, &request)?),
             Request::Import(items) => {
@@ -122,43 +144,96 @@ impl Workbench {
 
     fn start_from(&mut self, lab: Lab, answer: Answer) -> Answer {
         self.lab = lab;
-        self.undo.clear();
+        self.undo = self.undo.emptied();
         answer
     }
 
+    fn restored(&self, saved: &Changes) -> Result<Lab> {
+        let mut lab = Lab::new(Rulebook::default());
+        lab.apply(saved)?;
+        if self.attended.is_none() {
+            lab.forget_variables();
+        }
+        Ok(lab)
+    }
+
     fn run(&mut self, piece: &Piece) -> Report {
+        if piece.kind == PieceKind::Python {
+            self.recall_variables();
+        }
         let before = self.lab.clone();
         let report = self.lab.run_with(piece, &mut self.python).report(MAX_ROWS);
-        if report.changed {
-            let undone =
-                Undone { statement: piece.text.clone(), revived_files: report.deleted_files, cleared_variables: false };
-            self.undo.push(before, &self.lab, undone);
-        }
+        self.undo.note_run(before, &self.lab, piece, &report);
         report
+    }
+
+    fn undo(&mut self) -> Result<Undone> {
+        if self.undo.last_statement().is_none() && self.undoable().is_some() {
+            self.recall_undo()?;
+        }
+        let nothing = || Error::new("LAB_NOTHING_TO_UNDO", "There is nothing to undo.");
+        let (lab, undone) = self.undo.pop().ok_or_else(nothing)?;
+        let mut later = std::mem::replace(&mut self.lab, lab);
+        if self.attended.is_some() {
+            self.lab.follow_namespace_of(&later);
+            return Ok(undone);
+        }
+        // Variables may describe what has just been taken back, and with no lesson they cannot be made again.
+        self.lab.forget_variables();
+        Ok(Undone { cleared_variables: later.forget_variables(), ..undone })
+    }
+
+    /// Plays the learner's way here again, in a twin of the lab, whose variables the interpreter is left with.
+    fn retrace(&mut self, watch: impl FnMut(retrace::Stride)) -> Option<Lab> {
+        let Attended { lesson, .. } = self.attended.as_ref()?;
+        let twin = retrace::follow(lesson, &self.lab.trail(0), &mut self.python, watch).ok().map(|(twin, _)| twin);
+        match &twin {
+            Some(twin) => self.lab.take_namespace_of(twin),
+            None => drop(self.lab.forget_variables()),
+        }
+        twin
+    }
+
+    /// If it fails, the next cell starts afresh, and the trail records that.
+    fn recall_variables(&mut self) {
+        if self.lab.has_lost_namespace() {
+            self.retrace(|_| {});
+        }
+    }
+
+    fn recall_undo(&mut self) -> Result<()> {
+        let mut undo = self.undo.emptied();
+        let twin = self.retrace(|stride| undo.note_run(stride.before, stride.after, &stride.piece, &stride.report));
+        if !twin.is_some_and(|twin| twin.changes_since(&self.lab).files.is_empty()) {
+            let message = "Undo cannot go back from here: your earlier commands no longer give the same files.";
+            return Err(Error::new("LAB_NOTHING_TO_UNDO", message)
+                .help("The lesson may have changed, or your code uses randomness. Press Reset step."));
+        }
+        self.undo = undo;
+        Ok(())
     }
 
     fn open_step(&mut self, lesson: &Lesson, index: usize, carry_on: bool) -> Result<(Lab, Opening)> {
         let step = lesson.steps.get(index).ok_or_else(|| Error::internal("the lesson has no such step"))?;
         let replay = |python: &mut Python| play::replay(lesson, index, python).map_err(broken_lesson);
-        let (mut lab, opening) = match carry_on {
-            // An exam has no solutions to compare with.
-            true if lesson.is_exam() || play::is_on_track(&self.lab, &self.python.rehearse(replay)?) => {
-                let mut lab = self.lab.clone();
-                lab.end_own_step();
-                (lab, Opening::CarriedOn)
+        let own_lab = self.attended.as_ref().is_some_and(|it| it.own_lab);
+        // An exam has no solutions to compare with, or to fall back on.
+        if carry_on && (lesson.is_exam() || own_lab || play::is_on_track(&self.lab, &self.python.rehearse(replay)?)) {
+            if step.setup.as_ref().is_some_and(|setup| has_python(&setup.text)) {
+                self.recall_variables();
             }
-            true => (replay(&mut self.python)?, Opening::Realigned),
-            false => (replay(&mut self.python)?, Opening::Replayed),
-        };
+            let mut lab = self.lab.clone();
+            lab.end_own_step();
+            match play::enter(&mut lab, step, &mut self.python) {
+                Ok(()) => return Ok((lab, Opening::CarriedOn)),
+                Err(problem) if lesson.is_exam() => return Err(broken_lesson(problem)),
+                Err(_) => {}
+            }
+        }
+        let mut lab = replay(&mut self.python)?;
         play::enter(&mut lab, step, &mut self.python).map_err(broken_lesson)?;
-        Ok((lab, opening))
+        Ok((lab, if carry_on { Opening::Realigned } else { Opening::Replayed }))
     }
-}
-
-fn restored(saved: &Changes) -> Result<Lab> {
-    let mut lab = Lab::new(Rulebook::default());
-    lab.apply(saved)?;
-    Ok(lab)
 }
 
 fn broken_lesson(problem: Problem) -> Error {

@@ -83,7 +83,8 @@ impl Workspace {
             _ => return Err(foreign()),
         }
         let document: Document = serde_json::from_slice(bytes).map_err(damaged)?;
-        let labs = document.labs.into_iter().map(|(name, lab)| lab.open(&name).map(|lab| (name, lab)));
+        let labs =
+            document.labs.into_iter().map(|(name, lab)| check_name(&name).and(lab.open()).map(|lab| (name, lab)));
         Ok(Self { progress: document.progress, labs: labs.collect::<Result<_>>()? })
     }
 }
@@ -103,11 +104,26 @@ impl From<Changes> for Lab {
     }
 }
 
+/// One lab as text, in the form that it has in the file.
+#[cfg(feature = "ui")]
+pub(crate) fn pack_lab(lab: Changes) -> Result<String> {
+    serde_json::to_string(&Lab::from(lab)).map_err(Error::internal)
+}
+
+#[cfg(feature = "ui")]
+pub(crate) fn unpack_lab(text: &str) -> Result<Changes> {
+    serde_json::from_str::<Lab>(text).map_err(damaged)?.open()
+}
+
+fn check_name(name: &str) -> Result<()> {
+    if name == SANDBOX || name.strip_prefix(LESSON).or(name.strip_prefix(AUTHORED)).is_some_and(is_lesson_id) {
+        return Ok(());
+    }
+    Err(damaged(format!("`{name}` is neither the sandbox nor a lesson")))
+}
+
 impl Lab {
-    fn open(self, name: &str) -> Result<Changes> {
-        if name != SANDBOX && !name.strip_prefix(LESSON).or(name.strip_prefix(AUTHORED)).is_some_and(is_lesson_id) {
-            return Err(damaged(format!("`{name}` is neither the sandbox nor a lesson")));
-        }
+    fn open(self) -> Result<Changes> {
         if self.format > Changes::FORMAT {
             return Err(newer(self.format));
         }

@@ -12,10 +12,15 @@ mod results;
 use std::collections::BTreeMap;
 
 pub use file::LARGEST_FILE;
-pub use names::{AUTHORED, LESSON, SANDBOX, describe, embedded_id, fingerprint, is_opaque, shared_id};
+#[cfg(feature = "ui")]
+pub(crate) use file::{pack_lab, unpack_lab};
+#[cfg(feature = "ui")]
+pub(crate) use names::attempt_id;
+pub use names::{AUTHORED, LESSON, SANDBOX, describe, embedded_id, is_opaque, shared_id};
 pub use progress::{Bookmark, Progress};
 pub use results::{SavedEntry, SavedEvent, SavedRun};
 
+pub use crate::fingerprint::fingerprint;
 use crate::view::Changes;
 
 /// The text in the editor.

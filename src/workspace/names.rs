@@ -1,6 +1,6 @@
 //! What each lab is saved under, and what to call it in a sentence.
 
-use sha2::{Digest, Sha256};
+use crate::fingerprint::{FINGERPRINT_BYTES, fingerprint};
 
 pub const SANDBOX: &str = "sandbox";
 /// Followed by a lesson's id.
@@ -10,17 +10,7 @@ pub const AUTHORED: &str = "drafts/";
 
 const SHARED: &str = "shared-";
 const EMBEDDED: &str = "embedded-";
-const FINGERPRINT_BYTES: usize = 16;
-
-/// No lesson can be made to get another's.
-pub fn fingerprint(parts: &[&str]) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.len() as u64).to_le_bytes());
-        hasher.update(part.as_bytes());
-    }
-    hasher.finalize().iter().take(FINGERPRINT_BYTES).map(|byte| format!("{byte:02x}")).collect()
-}
+const ATTEMPT: &str = "--attempt-";
 
 /// The id of a lesson that comes from a link.
 pub fn shared_id(parts: &[&str]) -> String {
@@ -30,6 +20,12 @@ pub fn shared_id(parts: &[&str]) -> String {
 /// The id of one attempt in an embed.
 pub fn embedded_id(parts: &[&str]) -> String {
     format!("{EMBEDDED}{}", fingerprint(parts))
+}
+
+/// The id of an attempt at an exam, counted from 1.
+#[cfg(feature = "ui")]
+pub(crate) fn attempt_id(exam: &str, number: usize) -> String {
+    if number == 1 { exam.to_owned() } else { format!("{exam}{ATTEMPT}{number}") }
 }
 
 /// Whether a lab's name means nothing to a person, who then needs its `TITLE`.
@@ -47,9 +43,13 @@ fn origin(name: &str) -> Option<&'static str> {
 
 /// Words to follow "the lab of". `title` is the lab's `TITLE`, if that is known.
 pub fn describe(name: &str, title: Option<&str>) -> String {
+    if let Some((exam, number)) = name.rsplit_once(ATTEMPT) {
+        return format!("{}, attempt {number}", describe(exam, title));
+    }
     match (origin(name), title, name.strip_prefix(LESSON)) {
         (Some(origin), Some(title), _) => format!("the lesson \"{title}\" {origin}"),
         (Some(origin), None, _) => format!("an exercise {origin}"),
+        (None, Some(title), Some(_)) => format!("the lesson \"{title}\""),
         (None, _, Some(id)) => format!("the lesson {id}"),
         _ if name.starts_with(AUTHORED) => "a lesson that you are writing".to_owned(),
         _ => "the sandbox".to_owned(),

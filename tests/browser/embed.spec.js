@@ -35,6 +35,7 @@ test("the example course page: a step, a lesson and a sandbox fit a 700 px colum
   await expect(sandbox.view).toContainText(".parquet");
   await expect(sandbox.page.locator("body")).toHaveCSS("background-color", "rgb(17, 21, 28)");
   await sandbox.button("Empty it and start again").click();
+  await sandbox.button("Empty it").click();
   await expect(sandbox.results).toHaveCount(0);
   await expect(sandbox.editor).toContainText("INSERT OVERWRITE");
 

@@ -25,7 +25,7 @@ pub fn exam() -> String {
     GRADED.replace("pass_mark:", "exam: true\npass_mark:")
 }
 
-fn open(page: &mut Page, lesson: &Lesson, step: usize, carry_on: bool) -> Opening {
+pub fn open(page: &mut Page, lesson: &Lesson, step: usize, carry_on: bool) -> Opening {
     match page.ask(Request::OpenStep { lesson: Box::new(lesson.clone()), step, carry_on, may_run_python: true }) {
         Ok(Answer::Opened(opening)) => opening,
         other => panic!("{other:?}"),

@@ -21,6 +21,7 @@ mod planner;
 mod python;
 mod reasons;
 mod released;
+mod returning;
 mod sandbox;
 mod scorm;
 mod sql_limits;

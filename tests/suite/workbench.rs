@@ -7,7 +7,7 @@ use deltalab::{
     messages::{Answer, Journal, Opening, Reply, Request, Undone, decode, encode},
     rules::Rulebook,
     script,
-    view::{Overview, PanelRequest, Report, Window},
+    view::{Changes, Overview, PanelRequest, Report, Window},
     worker::{WarmUp, Workbench},
 };
 
@@ -19,7 +19,7 @@ const OVERWRITTEN: &str = "CREATE TABLE t AS SELECT 1 AS id; INSERT OVERWRITE t 
 pub struct Page {
     workbench: Workbench,
     journal: Journal,
-    undoable: Option<String>,
+    pub undoable: Option<String>,
 }
 
 impl Page {
@@ -41,7 +41,7 @@ impl Page {
         }
     }
 
-    fn value(&mut self, query: &str) -> String {
+    pub fn value(&mut self, query: &str) -> String {
         let report = self.run(query);
         assert_eq!(report.error, None);
         report.rows.unwrap().rows[0][0].clone().unwrap()
@@ -67,6 +67,10 @@ impl Page {
             Ok(Answer::Opened(opening)) => opening,
             other => panic!("{other:?}"),
         }
+    }
+
+    pub fn saved(&self) -> Changes {
+        self.journal.saved()
     }
 
     /// As after Stop: a new worker, given only the journal.

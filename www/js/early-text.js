@@ -56,14 +56,23 @@ function guide(all, number) {
   );
 }
 
+/** A link with no step then leads to where the learner stopped. The key is `ui::progress`'s. @param {string} id */
+function isUnderWay(id) {
+  try {
+    return id in JSON.parse(localStorage.getItem("deltalab.progress.1") ?? "").open;
+  } catch {
+    return false;
+  }
+}
+
 async function show() {
-  const [, id, number = "1"] = location.hash.match(LISTED_STEP) ?? [];
-  if (!id || new URLSearchParams(location.search).has("embed")) return;
-  const source = await (await fetch(`lessons/${id}.md`)).text();
+  const [, id, asked] = location.hash.match(LISTED_STEP) ?? [];
+  if (!id || new URLSearchParams(location.search).has("embed") || (!asked && isUnderWay(id))) return;
+  const source = await (await fetch(`lessons/${id}.md`, { cache: "no-cache" })).text();
   const [front, settings] = source.match(FRONT_MATTER) ?? [];
   // An exam may keep the learner from the step that they asked for.
   if (!front || /^\W*exam\W*:/m.test(settings ?? "") || source.length > LONGEST) return;
-  const text = guide(blocks(source.slice(front.length)), Number(number));
+  const text = guide(blocks(source.slice(front.length)), Number(asked ?? 1));
   const splash = document.getElementById("splash");
   if (!text || !splash) return;
 

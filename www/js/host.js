@@ -2,7 +2,7 @@
 // A message that is not bytes brings Python, or more packages for it.
 // It answers with bytes, or with text if it has failed.
 
-/** @type {{ handle: (request: Uint8Array) => Uint8Array<ArrayBuffer>, warmUp: () => boolean } | undefined} */
+/** @type {{ handle: (request: Uint8Array, hasPython: boolean) => Uint8Array<ArrayBuffer>, warmUp: () => boolean } | undefined} */
 let engine;
 
 /** @param {{ bindings: string, wasm: ArrayBuffer }} files */
@@ -39,7 +39,10 @@ function warmUp() {
 self.onmessage = async ({ data }) => {
   clearTimeout(nextWarmUp);
   try {
-    const reply = engine && data instanceof Uint8Array ? engine.handle(data) : await (engine ? loadPython : load)(data);
+    const reply =
+      engine && data instanceof Uint8Array
+        ? engine.handle(data, "runPythonCell" in self)
+        : await (engine ? loadPython : load)(data);
     self.postMessage(reply, { transfer: [reply.buffer] });
     nextWarmUp = setTimeout(warmUp, IDLE);
   } catch (error) {

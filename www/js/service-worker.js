@@ -21,7 +21,7 @@ async function keepBuild() {
   const cache = await caches.open(CACHE);
   await cache.addAll(BUILD.files);
   // An instructor may have replaced these.
-  await Promise.allSettled(BUILD.lessons.map((lesson) => cache.add(lesson)));
+  await Promise.allSettled(BUILD.lessons.map((lesson) => cache.add(new Request(lesson, { cache: "no-cache" }))));
   // Made anew, since a response that was redirected cannot answer a visit.
   await cache.put(SITE, new Response(html, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
   await worker.skipWaiting();

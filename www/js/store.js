@@ -5,6 +5,8 @@
 
 import { openDB } from "idb";
 
+import { findLastRows, keepLastRows } from "./last-rows.js";
+
 export * from "./persistence.js";
 
 /** @typedef {[key: string, text: string | undefined, bytes: Uint8Array | undefined]} Row A row with no text is gone. */
@@ -41,8 +43,31 @@ export async function labNames() {
   return (await database()).getAllKeys("revisions");
 }
 
+/** For each lab, the revision of this page's latest write, which may have ended unseen. @type {Map<string, string>} */
+const attempted = new Map();
+
+/**
+ * @param {string} lab
+ * @param {string} follows
+ * @param {Row[]} rows
+ */
+export function putBy(lab, follows, rows) {
+  keepLastRows(lab, [follows, attempted.get(lab) ?? follows], rows);
+}
+
+/** @param {string} lab */
+async function saveLastRows(lab) {
+  const last = findLastRows(lab);
+  if (!last) return;
+  const revision = (await (await database()).get("revisions", lab)) ?? "";
+  if (last.follows.includes(revision)) await writeLab(lab, revision, last.rows);
+  last.forget();
+}
+
 /** @param {string} lab */
 export async function readLab(lab) {
+  // If the store is full, the lab still opens as its last whole save left it.
+  await saveLastRows(lab).catch(() => {});
   const reading = (await database()).transaction(["revisions", "rows"]);
   const revision = reading.objectStore("revisions").get(lab);
   const [found, rows] = await Promise.all([revision, reading.objectStore("rows").getAll(rowsOf(lab)), reading.done]);
@@ -66,6 +91,7 @@ export async function writeLab(lab, follows, rows) {
 
   const isGone = follows === undefined && rows.length === 0;
   const revision = isGone ? "" : crypto.getRandomValues(new Uint32Array(2)).join("-");
+  attempted.set(lab, revision);
   try {
     if (follows === undefined) queue(stored.delete(rowsOf(lab)));
     for (const [index, row] of rows.entries()) {

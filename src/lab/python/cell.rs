@@ -121,7 +121,7 @@ impl<'a> Cell<'a> {
             "script": self.python.script,
             "number": earlier_cells + 1,
             "rehearsing": self.python.rehearsing,
-            "afresh": lab.variables.is_none(),
+            "afresh": !lab.has_namespace,
         })
     }
 
@@ -177,7 +177,7 @@ impl<'a> Cell<'a> {
     pub fn finish(self) -> Result<Result<()>> {
         let Self { lab, trace, code, mut output, ending, .. } = self;
         let Ending { variables, raised } = ending.ok_or_else(|| Error::internal("Python left a cell unfinished."))?;
-        lab.variables = Some(variables.into());
+        (lab.variables, lab.has_namespace) = (Some(variables.into()), true);
         let error = raised.map(|raised| {
             (output.traceback, output.wanted_package) = (raised.traceback, raised.wanted_package);
             let span = raised.line.and_then(|line| span_of_line(code, line));

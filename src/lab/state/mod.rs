@@ -10,7 +10,7 @@ mod waiting;
 use std::{collections::BTreeSet, sync::Arc};
 
 use imbl::{OrdMap, Vector};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::{
     catalog::{Catalog, Entry, Found, Location, ParquetLayout, Site, TableEntry, View},
@@ -61,12 +61,14 @@ pub struct State {
     pub just_deleted: Arc<BTreeSet<String>>,
     /// For each file that the last statement weighed, whether it opened it.
     pub just_read: Arc<OrdMap<String, bool>>,
-    /// What the last Python cell left. With `None`, the next one starts afresh. It is never saved.
+    /// A summary of what the last Python cell left.
     pub variables: Option<Arc<[Variable]>>,
+    /// Whether the interpreter still holds those variables. If not, the next cell starts afresh.
+    pub has_namespace: bool,
 }
 
 /// A global name that a cell left behind.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variable {
     pub name: String,
     #[serde(rename = "type")]
@@ -104,6 +106,7 @@ impl State {
             just_deleted: Arc::default(),
             just_read: Arc::default(),
             variables: None,
+            has_namespace: false,
         }
     }
 
@@ -137,6 +140,10 @@ impl State {
         }
         self.set_rulebook(rulebook);
         Ok(())
+    }
+
+    pub fn has_lost_namespace(&self) -> bool {
+        !self.has_namespace && self.runs.iter().any(|run| run.is_python())
     }
 
     pub fn has_table(&self, table: &TableId) -> bool {

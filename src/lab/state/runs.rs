@@ -1,6 +1,6 @@
 //! What has been run, kept so that a lesson's goals can ask about it.
 
-use std::ops::Range;
+use std::ops::{Not, Range};
 
 use arrow::array::RecordBatch;
 use imbl::Vector;
@@ -41,6 +41,12 @@ pub struct Run {
     /// Scanned and skipped, in the Redshift model.
     #[serde(default)]
     pub blocks: (u64, u64),
+    /// Whether Undo would stop at it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub changed: bool,
+    /// Whether it is a Python cell that found the earlier cells' variables gone.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub lost_variables: bool,
 }
 
 impl Run {
@@ -82,6 +88,8 @@ impl Run {
             rulebook,
             dialect,
             blocks: trace.blocks.iter().fold((0, 0), |sum, it| (sum.0 + it.blocks_scanned, sum.1 + it.blocks_skipped)),
+            changed: false,
+            lost_variables: false,
         }
     }
 

@@ -35,6 +35,8 @@ pub struct Trace {
     pub is_outside_storage: bool,
     /// A conflicting `%commit` fails, and still ends its writer.
     pub keep_on_failure: bool,
+    /// It stands for a control of the page, and so is not in `lab.runs`.
+    pub leaves_no_run: bool,
     /// It moved the clock on purpose.
     pub advanced_clock: bool,
     /// `Some` for a Python cell.

@@ -1,6 +1,7 @@
 //! The page as a guest in another: one lesson, one step or a sandbox, with no way to the rest of the site.
 
 mod exercise;
+mod host;
 
 use leptos::prelude::*;
 
@@ -8,6 +9,7 @@ use self::exercise::Exercise;
 use super::{
     bridge,
     companions::Companions,
+    confirm::Confirm,
     console::{Console, Download},
     frame::{ASKED, options},
     header::Header,
@@ -62,7 +64,10 @@ fn BareSandbox(script: String) -> impl IntoView {
             put_in_editor(session.draft, &script.read_value());
         }
         session.refresh();
-        let start_again = move |_| {
+        let has_work = Signal::derive(move || {
+            !session.transcript.entries.read().is_empty() || *session.draft.text.read() != *script.read_value()
+        });
+        let start_again = move |()| {
             session.clear();
             put_in_editor(session.draft, &script.read_value());
             session.draft.wanted.notify();
@@ -72,7 +77,13 @@ fn BareSandbox(script: String) -> impl IntoView {
             <main class="bench bare">
                 <section class="guide" aria-label="About the sandbox">
                     <h1>"Sandbox"</h1>
-                    <button on:click=start_again>"Empty it and start again"</button>
+                    <Confirm
+                        label="Empty it and start again"
+                        question="Its tables, its results and what you have typed go for good."
+                        yes="Empty it"
+                        ask_if=has_work
+                        on_confirm=start_again
+                    />
                 </section>
                 <Console session />
                 <Views session />

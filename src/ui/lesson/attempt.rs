@@ -4,22 +4,29 @@ use std::sync::Arc;
 
 use leptos::{prelude::*, task::spawn_local};
 
+use super::{
+    records::{self, BEFORE_RESET, NOTES, Notes},
+    switching::{self, Reason, Switch},
+};
 use crate::{
     lesson::{Assessment, Lesson, Step},
-    messages::{Answer, Opening, Request},
+    messages::{Answer, Attended, Opening, Request},
     ui::{
+        library::Opened,
         progress::Progress,
         route::{self, Place},
+        saving::Kept,
         session::{SavedSession, Session},
     },
     view::Trail,
-    workspace::{PROOF, STEP, TITLE},
+    workspace::{PROOF, STEP},
 };
 
 #[derive(Clone, Copy)]
 pub struct Attempt {
     pub session: Session,
     saved: SavedSession,
+    progress: Progress,
     address: StoredValue<String>,
     /// What the learner's work is saved under.
     pub id: StoredValue<String>,
@@ -31,170 +38,218 @@ pub struct Attempt {
     pub assessment: RwSignal<Option<Assessment>>,
     /// Whether the step's known answers have stopped working.
     pub is_dead_end: RwSignal<bool>,
-    /// Whether the lab is the one that the learner left on an earlier visit.
-    pub is_resumed: RwSignal<bool>,
-    /// The step that the lab was last set up for.
+    /// Whether the lab that the learner left in this step was too large to keep.
+    pub was_dropped: RwSignal<bool>,
+    pub can_take_back_reset: RwSignal<bool>,
+    /// The step that the editor is for, and that the lab is or is about to be set up for.
     current: StoredValue<Option<usize>>,
     /// Counts the times that a step was opened, so that a late answer about an earlier one is dropped.
     openings: StoredValue<u64>,
 }
 
 impl Attempt {
-    /// Sets the lab up for each place that the learner goes to, and assesses it after all that they run.
-    pub fn start(saved: SavedSession, address: String, id: String, lesson: Lesson, wanted: Memo<Place>) -> Self {
-        let (session, progress) = (saved.session, expect_context::<Progress>());
-        let last = lesson.steps.len().saturating_sub(1);
-        let start = match lesson.is_exam() {
-            true => {
-                let kept = saved.kept.get_value();
-                let is_saved = |step: &Step| kept.journal().text(STEP) == Some(&step.title);
-                Place::Step(lesson.steps.iter().position(is_saved).unwrap_or(0))
-            }
-            false => wanted.get_untracked(),
-        };
+    /// Takes up what is saved. It then assesses the lab after all that the learner runs.
+    pub fn start(kept: Kept, opened: Opened) -> Self {
+        let progress = expect_context::<Progress>();
+        records::bring_up_to_date(&kept, &opened, progress);
+        let Opened { address, id, lesson, own_lab } = opened;
+        let saved = SavedSession::new(kept.clone());
+        let session = saved.session;
+        session.attend(Attended { lesson: lesson.clone(), own_lab });
+        // A learner who has passed a step has pressed Run, though it may have been on an earlier visit.
+        session.has_pressed_run.set_value(records::has_any(&kept.journal(), PROOF));
         let attempt = Self {
-            address: StoredValue::new(address),
-            place: RwSignal::new(start),
             session,
             saved,
-            is_dead_end: RwSignal::default(),
-            is_resumed: RwSignal::default(),
+            progress,
+            address: StoredValue::new(address),
             id: StoredValue::new(id),
             lesson: StoredValue::new(lesson),
+            place: RwSignal::new(Place::Step(0)),
             opening: RwSignal::default(),
             assessment: RwSignal::default(),
+            is_dead_end: RwSignal::default(),
+            was_dropped: RwSignal::default(),
+            can_take_back_reset: RwSignal::default(),
             current: StoredValue::default(),
             openings: StoredValue::default(),
         };
-        let arrive = move |place: Place| match (place, attempt.current.get_value()) {
-            // The summary keeps the lab that the learner finished with.
-            (Place::End, Some(_)) => {}
-            (Place::End, None) => attempt.open(last, false),
-            (Place::Step(index), Some(current)) if index == current => {}
-            (Place::Step(index), current) => {
-                attempt.open(index, current.is_some_and(|current| current + 1 == index) && attempt.is_solved());
-            }
-        };
-        let follow = move |place: Place| {
-            if attempt.admits(place) {
-                attempt.place.set(place);
-                arrive(place);
-            } else {
-                route::replace(&attempt.url(attempt.place.get()));
-            }
-        };
-        untrack(|| {
-            attempt.resume(start, last);
-            arrive(start);
-            follow(wanted.get());
-        });
         Effect::new(move || {
-            progress.visit(&attempt.id.read_value(), &attempt.lesson.read_value(), attempt.place.get())
+            let (script, Some(index)) = (session.draft.script(), attempt.current.get_value()) else { return };
+            let draft = Some(script).filter(|script| *script != attempt.starter(index));
+            attempt.change_notes(index, |notes| notes.draft = draft);
         });
-        Effect::watch(move || wanted.get(), move |place, _, _| untrack(|| follow(*place)), false);
-        Effect::watch(move || session.settled.track(), move |_, _, _| attempt.assess(progress), true);
+        Effect::watch(move || session.settled.track(), move |_, _, _| attempt.assess(), true);
         attempt
     }
 
-    /// Takes up the saved lab, if it was set up for this place. That runs nothing.
-    fn resume(self, place: Place, last: usize) {
-        self.saved.lay_out();
-        let index = if let Place::Step(index) = place { index } else { last };
-        let is_saved = |step: &Step| self.saved.kept.read_value().journal().text(STEP) == Some(&step.title);
-        let Some(step) = self.step(index).filter(is_saved) else { return self.session.forget() };
-        self.current.set_value(Some(index));
-        self.opening.set(Some(Opening::CarriedOn));
-        self.is_resumed.set(true);
-        step.show.into_iter().for_each(|tab| self.session.focus.tab.set(tab));
-        self.session.refresh();
+    pub fn kept(self) -> Kept {
+        self.saved.kept.get_value()
     }
 
     pub fn url(self, place: Place) -> String {
-        route::lesson_url(&self.address.read_value(), place)
-    }
-
-    /// With no solutions to set a step up from, an exam only goes on from a step that is solved.
-    pub fn admits(self, place: Place) -> bool {
-        let steps = self.lesson.read_value().steps.len();
-        let position = |place| if let Place::Step(index) = place { index } else { steps };
-        !self.is_exam() || {
-            let here = position(self.place.get()).min(steps.saturating_sub(1));
-            position(place) == here || (position(place) == here + 1 && self.is_solved())
-        }
+        route::step_url(&self.address.read_value(), place)
     }
 
     pub fn is_exam(self) -> bool {
         self.lesson.read_value().is_exam()
     }
 
-    /// The commands by which a step was last passed in this browser.
-    pub fn proof(self, title: &str) -> Option<Trail> {
-        let kept = self.saved.kept.get_value();
-        serde_json::from_str(kept.journal().text(&format!("{PROOF}{title}"))?).ok()
-    }
-
     pub fn step(self, index: usize) -> Option<Step> {
         self.lesson.read_value().steps.get(index).cloned()
     }
 
+    /// The step that the saved lab is set up for.
+    pub fn saved_step(self) -> Option<usize> {
+        let (kept, lesson) = (self.kept(), self.lesson.read_value());
+        (0..lesson.steps.len()).find(|index| kept.journal().text(STEP) == Some(&records::key(&lesson, *index)))
+    }
+
+    pub fn notes(self, index: usize) -> Notes {
+        records::notes(&self.kept(), &self.key(index))
+    }
+
+    pub fn change_notes(self, index: usize, change: impl FnOnce(&mut Notes)) {
+        records::change_notes(&self.kept(), &self.key(index), change);
+    }
+
+    fn key(self, index: usize) -> String {
+        records::key(&self.lesson.read_value(), index)
+    }
+
+    /// The commands by which a step was last passed in this browser.
+    pub fn proof(self, title: &str) -> Option<Trail> {
+        records::read(&self.kept().journal(), &format!("{PROOF}{title}"))
+    }
+
+    /// Whether the lab meets the goals now.
     pub fn is_solved(self) -> bool {
         self.assessment.with(|assessment| assessment.as_ref().is_some_and(Assessment::solved))
     }
 
+    /// Whether it has ever met them.
+    pub fn has_passed(self, index: usize) -> bool {
+        let lesson = self.lesson.read_value();
+        lesson.steps.get(index).is_some_and(|step| self.progress.has_passed(&self.id.read_value(), &step.title))
+    }
+
+    /// What the editor first holds. With no starter, it is empty, in the solution's language.
+    fn starter(self, index: usize) -> String {
+        let lesson = self.lesson.read_value();
+        lesson.steps.get(index).map(Step::first_draft).unwrap_or_default()
+    }
+
+    pub fn go_to(self, place: Place) {
+        self.place.set(place);
+        let (current, last) = (self.current.get_value(), self.lesson.read_value().steps.len().saturating_sub(1));
+        // The summary keeps the lab that the learner finished with.
+        let index = if let Place::Step(index) = place { index } else { current.or(self.saved_step()).unwrap_or(last) };
+        if current == Some(index) {
+            return;
+        }
+        // Just after a reload, the goals have not been tested yet.
+        let is_done = |step| self.is_solved() || (self.assessment.read().is_none() && self.has_passed(step));
+        let carries_on = current.is_some_and(|current| current + 1 == index && is_done(current));
+        self.show(index, self.notes(index).draft);
+        if current.is_none() && self.saved_step() == Some(index) {
+            self.saved.lay_out_results();
+            self.arrive(Opening::Resumed);
+            self.session.refresh();
+        } else {
+            self.set_up(index, if carries_on { Reason::CarryOn } else { Reason::Visit });
+        }
+    }
+
     /// Gives the step the lab and the code that it starts with.
-    pub fn open(self, index: usize, carry_on: bool) {
-        let Some(step) = self.step(index) else { return };
+    pub fn reset(self, index: usize) {
+        let draft = self.notes(index).draft;
+        self.show(index, None);
+        self.set_up(index, Reason::Reset(draft));
+    }
+
+    pub fn take_back_reset(self, index: usize) {
+        let draft = switching::draft_before_reset(&self.kept().journal());
+        self.show(index, draft);
+        self.set_up(index, Reason::TakeBackReset);
+    }
+
+    /// Goes back to an exam's first step, with a new lab. The marks stay.
+    pub fn restart_exam(self) {
+        let (kept, steps) = (self.kept(), self.lesson.read_value().steps.len());
+        (0..steps).for_each(|index| kept.note(&format!("{NOTES}{}", self.key(index)), None));
+        self.place.set(Place::Step(0));
+        self.show(0, None);
+        self.set_up(0, Reason::RestartExam);
+        route::replace(&self.url(Place::Step(0)));
+    }
+
+    /// Does all for a step that needs no engine.
+    fn show(self, index: usize, draft: Option<String>) {
         let session = self.session;
         session.stop();
         self.current.set_value(Some(index));
-        self.openings.update_value(|count| *count += 1);
         self.opening.set(None);
         self.assessment.set(None);
-        session.draft.load(step.starter.as_ref().or(step.solution.as_ref()).map_or("", |code| &code.text));
-        if step.starter.is_none() {
-            // The solution was loaded only for its language.
-            session.draft.replace("");
-        }
         self.is_dead_end.set(false);
-        self.is_resumed.set(false);
-        self.saved.kept.read_value().note(STEP, None);
+        self.can_take_back_reset.set(false);
+        self.was_dropped.set(switching::was_dropped(&self.kept().journal(), &self.key(index)));
+        session.draft.load(&draft.unwrap_or_else(|| self.starter(index)));
         session.focus.look_at(None);
-        step.show.into_iter().for_each(|tab| session.focus.tab.set(tab));
-
-        if self.is_exam() && index > 0 {
-            // Nobody comes this far without it, though it may have been on an earlier visit.
-            session.has_pressed_run.set_value(true);
-        }
-        let waits = !session.has_pressed_run.get_value() && self.lesson.read_value().needs_python_for(index);
-        session.before_run.set_value(waits.then_some(Arc::new(move || self.set_up(index, false))));
-        self.set_up(index, carry_on);
+        self.step(index).and_then(|step| step.show).into_iter().for_each(|tab| session.focus.tab.set(tab));
     }
 
-    fn set_up(self, index: usize, carry_on: bool) {
-        let session = self.session;
-        let (lesson, may_run_python) = (Box::new(self.lesson.get_value()), session.has_pressed_run.get_value());
-        let request = match self.is_exam() && index > 0 && !carry_on {
-            true => Request::RestartStep { lesson, step: index },
-            false => Request::OpenStep { lesson, step: index, carry_on, may_run_python },
-        };
+    fn set_up(self, index: usize, reason: Reason) {
+        let (session, lesson) = (self.session, self.lesson.get_value());
+        self.openings.update_value(|count| *count += 1);
         let this_opening = self.openings.get_value();
-        session.act(request, move |answer| {
-            let Answer::Opened(opening) = answer else { return };
-            if opening != Opening::CarriedOn {
-                session.forget();
+        // Nobody comes to an exam's second step without having pressed Run.
+        let may_run_python = session.has_pressed_run.get_value() || (lesson.is_exam() && index > 0);
+        let at_next_run = move |reason: Reason| {
+            session.before_run.set_value(Some(Arc::new(move || self.set_up(index, reason.clone()))));
+        };
+        session.before_run.set_value(None);
+        if !may_run_python && lesson.needs_python_for(index) {
+            at_next_run(Reason::Visit);
+        }
+        let switch = Switch { lesson, index, reason: reason.clone(), may_run_python };
+        let answer = session.ask_in_turn(move |journal| switch.order(journal));
+        spawn_local(async move {
+            let answer = answer.await;
+            if self.openings.get_value() != this_opening {
+                return;
             }
-            if self.openings.get_value() == this_opening {
-                self.opening.set(Some(opening));
-                self.saved.kept.read_value().note(TITLE, Some(self.lesson.read_value().title.clone()));
-                if opening != Opening::Waiting {
-                    session.before_run.set_value(None);
-                    self.saved.kept.read_value().note(STEP, self.step(index).map(|step| step.title));
+            match answer {
+                Ok(Answer::Opened(opening)) => {
+                    self.saved.lay_out_results();
+                    self.arrive(opening);
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    self.saved.lay_out_results();
+                    session.tell_of(error);
+                    match (self.saved_step() == Some(index), reason) {
+                        // The lab is still this step's, so it is still graded.
+                        (true, Reason::Reset(draft)) => {
+                            self.show(index, draft);
+                            self.arrive(Opening::Resumed);
+                        }
+                        (_, reason) => at_next_run(reason),
+                    }
                 }
             }
+            session.refresh();
         });
     }
 
-    fn assess(self, progress: Progress) {
+    fn arrive(self, opening: Opening) {
+        if opening != Opening::Waiting {
+            self.session.before_run.set_value(None);
+        }
+        self.can_take_back_reset.set(self.kept().journal().text(BEFORE_RESET).is_some());
+        self.opening.set(Some(opening));
+    }
+
+    fn assess(self) {
         let Some(index) = self.current.get_value() else { return };
         let Some(step) = self.step(index).filter(|_| self.opening.get_untracked().is_some()) else { return };
         let (title, this_opening) = (step.title.clone(), self.openings.get_value());
@@ -202,23 +257,26 @@ impl Attempt {
         // Asked now, so that nothing can run between the two.
         let trail = self.session.ask(Request::Trail { step: index });
         spawn_local(async move {
-            if let Ok(Answer::Assessment(assessment)) = answer.await
-                && let Ok(Answer::Trail(trail)) = trail.await
-                && self.openings.get_value() == this_opening
-            {
-                if assessment.solved() {
-                    self.saved.kept.read_value().note(&format!("{PROOF}{title}"), serde_json::to_string(&trail).ok());
-                    progress.pass(&self.id.read_value(), &title);
-                }
-                // A mistake that the author foresaw has its own, better, message.
-                let is_touched = self.session.undoable.get_untracked().is_some() || self.is_resumed.get_untracked();
-                let is_in_doubt = is_touched && !assessment.solved() && assessment.mistake.is_none();
-                self.assessment.set(Some(assessment));
-                let is_dead_end = is_in_doubt
-                    && self.session.ask(Request::IsDeadEnd(Box::new(step))).await == Ok(Answer::DeadEnd(true));
-                if self.openings.get_value() == this_opening {
-                    self.is_dead_end.set(is_dead_end);
-                }
+            let (Ok(Answer::Assessment(assessment)), Ok(Answer::Trail(trail))) = (answer.await, trail.await) else {
+                return;
+            };
+            // It counts even if the learner has gone to another step meanwhile.
+            if assessment.solved() {
+                self.kept().note(&format!("{PROOF}{title}"), serde_json::to_string(&trail).ok());
+                self.progress.pass(&self.id.read_value(), &title);
+            }
+            if self.openings.get_value() != this_opening {
+                return;
+            }
+            let is_touched = self.session.undoable.read_untracked().is_some()
+                || self.opening.get_untracked() == Some(Opening::Resumed);
+            // A mistake that the author foresaw has its own, better, message.
+            let is_in_doubt = is_touched && !assessment.solved() && assessment.mistake.is_none();
+            self.assessment.set(Some(assessment));
+            let is_dead_end =
+                is_in_doubt && self.session.ask(Request::IsDeadEnd(Box::new(step))).await == Ok(Answer::DeadEnd(true));
+            if self.openings.get_value() == this_opening {
+                self.is_dead_end.set(is_dead_end);
             }
         });
     }

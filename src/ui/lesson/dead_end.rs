@@ -13,12 +13,12 @@ pub fn DeadEnd(attempt: Attempt, index: usize) -> impl IntoView {
         <Show when=move || attempt.is_dead_end.get()>
             <div class="callout warning" node_ref=revealed()>
                 <p><strong>"The lab has gone off course"</strong></p>
-                <p>"This step's solution no longer works from here. Repair the table if you see how, or go back."</p>
+                <p>"This step's solution no longer works from here. Go on if you have a way of your own, or go back."</p>
                 <div class="actions">
                     <Show when=can_undo>
                         <button on:click=move |_| session.undo()>"Take back the last change"</button>
                     </Show>
-                    <button on:click=move |_| attempt.open(index, false)>"Start the step again"</button>
+                    <button on:click=move |_| attempt.reset(index)>"Start the step again"</button>
                 </div>
             </div>
         </Show>

@@ -26,8 +26,15 @@ pub fn Goals(attempt: Attempt, goals: Vec<Goal>, mistakes: Vec<Mistake>) -> impl
     let made = Memo::new(move |_| attempt.assessment.with(|assessment| assessment.as_ref()?.mistake));
     let mistake = move || {
         let prose = mistakes.get(made.get()?)?.message.clone();
+        let names_undo = prose.markdown().contains("Undo");
         Some(view! {
-            <div class="callout warning" node_ref=revealed()><p><strong>"Not quite"</strong></p> <Text prose /></div>
+            <div class="callout warning" node_ref=revealed()>
+                <p><strong>"Not quite"</strong></p>
+                <Text prose />
+                <Show when=move || names_undo && attempt.session.undoable.read().is_none()>
+                    <p>"Undo has nothing to take back here, so press " <strong>"Reset step"</strong> " instead."</p>
+                </Show>
+            </div>
         })
     };
     view! {

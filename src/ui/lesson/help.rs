@@ -19,8 +19,9 @@ pub fn Help(attempt: Attempt, index: usize, title: String, hints: Vec<Prose>, so
     let (offer, grading) = (frame::options(), attempt.lesson.read_value().grading);
     let (total, solution) = (if offer.hints { hints.len() } else { 0 }, solution.filter(|_| offer.solutions));
 
-    // A hint that has been paid for stays in sight.
-    let shown = RwSignal::new(if grading.is_some() { untrack(mark).hints.min(total) } else { 0 });
+    // A hint that was paid for in another browser is in sight too.
+    let (notes, paid) = (attempt.notes(index), if grading.is_some() { untrack(mark).hints } else { 0 });
+    let shown = RwSignal::new(notes.hints.max(paid).min(total));
     let hint = move |number: usize| {
         let prose = hints.get(number).cloned().unwrap_or_default();
         view! { <div class="callout"><p class="eyebrow">{format!("Hint {}", number + 1)}</p> <Text prose /></div> }
@@ -29,6 +30,7 @@ pub fn Help(attempt: Attempt, index: usize, title: String, hints: Vec<Prose>, so
     let label = move |next| if total == 1 { "Hint".to_owned() } else { format!("Hint {next} of {total}") };
     let show_hint = move |_| {
         shown.set(next().unwrap_or(total));
+        attempt.change_notes(index, |notes| notes.hints = shown.get());
         if !mark().passed {
             progress.note_hints(&attempt.id.read_value(), &title.read_value(), shown.get());
         }
@@ -39,11 +41,12 @@ pub fn Help(attempt: Attempt, index: usize, title: String, hints: Vec<Prose>, so
         </button>
     };
 
-    let (revealed, is_asking) = (RwSignal::new(false), RwSignal::new(false));
+    let (revealed, is_asking) = (RwSignal::new(notes.shows_solution), RwSignal::new(false));
     let (hint_cost, solution_cost) = grading.map_or((0, 0), |it| (it.hint_cost, it.solution_cost));
     let flip = move || {
         is_asking.set(false);
         revealed.update(|it| *it = !*it);
+        attempt.change_notes(index, |notes| notes.shows_solution = revealed.get());
         if !mark().passed {
             progress.reveal(&attempt.id.read_value(), &title.read_value());
         }
@@ -79,7 +82,10 @@ pub fn Help(attempt: Attempt, index: usize, title: String, hints: Vec<Prose>, so
         <div class="actions">
             {(total > 0).then_some(hint_button)}
             {solution_button}
-            <button on:click=move |_| attempt.open(index, false)>"Reset step"</button>
+            <button on:click=move |_| attempt.reset(index)>"Reset step"</button>
+            <Show when=move || attempt.can_take_back_reset.get()>
+                <button on:click=move |_| attempt.take_back_reset(index)>"Take back the reset"</button>
+            </Show>
         </div>
         {price}
         <div aria-live="polite">

@@ -3,50 +3,64 @@
 mod attempt;
 mod dead_end;
 mod ending;
+mod exam;
 mod goals;
 mod help;
+mod navigation;
 mod prediction;
 mod receipt;
+mod records;
 mod score;
 mod shortcuts;
 mod step;
+mod switching;
 
 use leptos::prelude::*;
 
 use self::{
-    attempt::Attempt, ending::Ending, receipt::ReceiptForm, score::Standing, shortcuts::Shortcuts, step::StepGuide,
+    attempt::Attempt,
+    ending::Ending,
+    exam::{Exam, NewAttempt},
+    navigation::admits,
+    receipt::ReceiptForm,
+    score::Standing,
+    shortcuts::Shortcuts,
+    step::StepGuide,
+};
+pub use self::{
+    exam::{Door, Held, Seat, Sitting},
+    records::ADDRESS,
 };
 use super::{
     console::Console,
     frame,
     header::Header,
-    library,
+    library::{self, Opened},
     progress::Progress,
     route::Place,
     saving::{Kept, Shelf},
-    session::SavedSession,
     views::Views,
     widgets::{Trouble, set_title},
 };
-use crate::{
-    lesson::{Lesson, is_lesson_id},
-    workspace::LESSON,
-};
+use crate::{lesson::is_lesson_id, workspace::LESSON};
 
+/// `place` is `None` for wherever the learner stopped.
 #[component]
-pub fn LessonScreen(address: String, place: Memo<Place>) -> impl IntoView {
-    fetched(address, move |address, id, lesson| view! { <SavedLesson address id lesson place /> })
+pub fn LessonScreen(address: String, place: Memo<Option<Place>>) -> impl IntoView {
+    fetched(address, move |opened| match opened.lesson.is_exam() {
+        true => view! { <Exam opened place /> }.into_any(),
+        false => view! { <SavedLesson opened place sitting=None /> }.into_any(),
+    })
 }
 
-/// Shows the lesson at an address, or why it could not be opened. `show` gets the address, the id and the lesson.
+/// Shows the lesson at an address, or why it could not be opened.
 pub fn fetched<V: IntoView + 'static>(
     address: String,
-    show: impl Fn(String, String, Lesson) -> V + Send + Sync + 'static,
+    show: impl Fn(Opened) -> V + Send + Sync + 'static,
 ) -> impl IntoView {
-    let address = StoredValue::new(address);
-    let lesson = LocalResource::new(move || library::open(address.get_value()));
-    move || match lesson.get() {
-        Some(Ok((id, lesson))) => untrack(|| show(address.get_value(), id, lesson)).into_any(),
+    let opened = LocalResource::new(move || library::open(address.clone()));
+    move || match opened.get() {
+        Some(Ok(opened)) => untrack(|| show(opened)).into_any(),
         Some(Err(details)) => view! { <Unopened details /> }.into_any(),
         None => view! { <Header /> }.into_any(),
     }
@@ -60,34 +74,30 @@ pub fn Unopened(details: Vec<String>) -> impl IntoView {
     }
 }
 
-/// A lesson with the lab that is saved under `id`.
+/// A lesson with the lab that is saved under its id. Only an exam has a sitting.
 #[component]
-pub fn SavedLesson(address: String, id: String, lesson: Lesson, place: Memo<Place>) -> impl IntoView {
-    let (shelf, name) = (expect_context::<Shelf>(), format!("{LESSON}{id}"));
+pub fn SavedLesson(opened: Opened, place: Memo<Option<Place>>, sitting: Option<Sitting>) -> impl IntoView {
+    let (shelf, name) = (expect_context::<Shelf>(), format!("{LESSON}{}", opened.id));
     let kept = LocalResource::new(move || {
         let name = name.clone();
         async move { shelf.load(&name).await }
     });
-    move || match (kept.get(), address.clone(), id.clone(), lesson.clone()) {
-        (Some(kept), address, id, lesson) => view! { <OpenLesson address id lesson kept place /> }.into_any(),
-        (None, ..) => view! { <Header /> }.into_any(),
+    move || match (kept.get(), opened.clone()) {
+        (Some(kept), opened) => view! { <OpenLesson opened kept place sitting /> }.into_any(),
+        (None, _) => view! { <Header /> }.into_any(),
     }
 }
 
 #[component]
-fn OpenLesson(address: String, id: String, lesson: Lesson, kept: Kept, place: Memo<Place>) -> impl IntoView {
+fn OpenLesson(opened: Opened, kept: Kept, place: Memo<Option<Place>>, sitting: Option<Sitting>) -> impl IntoView {
+    let (id, lesson) = (opened.address.clone(), &opened.lesson);
     set_title(&lesson.title);
     let (title, steps) = (lesson.title.clone(), lesson.steps.len());
-    let place = Memo::new(move |_| match place.get() {
-        Place::Step(index) if index < steps => Place::Step(index),
-        _ => Place::End,
-    });
+    let (locks_rulebook, is_in_course) = (lesson.grading.is_some(), is_lesson_id(&id) && !frame::is_embedded());
 
     // A lesson gets a worker of its own, so it can see nothing of another lesson or of the sandbox.
-    let saved = SavedSession::new(kept);
-    let session = saved.session;
-    let (locks_rulebook, is_in_course) = (lesson.grading.is_some(), is_lesson_id(&address) && !frame::is_embedded());
-    let attempt = Attempt::start(saved, address, id.clone(), lesson, place);
+    let attempt = Attempt::start(kept, opened);
+    let (session, remark) = (attempt.session, navigation::follow(attempt, place));
     let place = Memo::new(move |_| attempt.place.get());
 
     let course =
@@ -113,10 +123,12 @@ fn OpenLesson(address: String, id: String, lesson: Lesson, kept: Kept, place: Me
             <section class="guide" aria-label="Lesson">
                 <p class="whereabouts">{whereabouts} {step_number}</p>
                 {frame::options().step.is_none().then(|| view! { <StepLinks attempt place /> })}
+                {move || remark.get().map(|text| view! { <p class="callout warning" role="alert">{text}</p> })}
                 <Standing attempt />
                 // Keyed, so that a step gets new elements and not the last one's, with its choice still ticked.
                 <For each=move || [place.get()] key=|place| *place children=guide />
-                {frame::options().receipt.then(|| view! { <ReceiptForm attempt /> })}
+                {frame::options().receipt.then(|| view! { <ReceiptForm attempt sitting /> })}
+                {sitting.map(|sitting| view! { <NewAttempt attempt sitting /> })}
             </section>
             <Console session />
             <Views session />
@@ -142,8 +154,8 @@ fn StepLinks(attempt: Attempt, place: Memo<Place>) -> impl IntoView {
         view! {
             <a
                 role="link"
-                href=move || attempt.admits(Place::Step(index)).then(|| attempt.url(Place::Step(index)))
-                aria-disabled=move || (!attempt.admits(Place::Step(index))).then_some("true")
+                href=move || admits(attempt, Place::Step(index)).then(|| attempt.url(Place::Step(index)))
+                aria-disabled=move || (!admits(attempt, Place::Step(index))).then_some("true")
                 class:passed=passed
                 class:revealed=revealed
                 title=name

@@ -2,19 +2,24 @@
 
 use leptos::prelude::*;
 
+use super::attempt::Attempt;
 use crate::{
     lesson::{Choice, Prediction},
     ui::widgets::{InlineText, Text},
 };
 
 #[component]
-pub fn Predict(prediction: Prediction, solved: Memo<bool>) -> impl IntoView {
-    let guess = RwSignal::new(None::<usize>);
+pub fn Predict(attempt: Attempt, step: usize, prediction: Prediction) -> impl IntoView {
+    let (guess, solved) = (RwSignal::new(attempt.notes(step).guess), Memo::new(move |_| attempt.is_solved()));
+    let choose = move |index| {
+        guess.set(Some(index));
+        attempt.change_notes(step, |notes| notes.guess = Some(index));
+    };
     let option = move |(index, choice): (usize, &Choice)| {
-        let prose = choice.label.clone();
+        let (prose, is_chosen) = (choice.label.clone(), guess.get_untracked() == Some(index));
         view! {
             <label>
-                <input type="radio" name="prediction" on:change=move |_| guess.set(Some(index)) />
+                <input type="radio" name="prediction" checked=is_chosen on:change=move |_| choose(index) />
                 <InlineText prose />
             </label>
         }

@@ -2,7 +2,7 @@
 
 use leptos::{ev::SubmitEvent, prelude::*};
 
-use super::attempt::Attempt;
+use super::{attempt::Attempt, exam::Sitting, records::HANDED_IN};
 use crate::{
     Result,
     teaching::receipt::{LONGEST_NAME, Receipt},
@@ -11,12 +11,12 @@ use crate::{
 };
 
 #[component]
-pub fn ReceiptForm(attempt: Attempt) -> impl IntoView {
+pub fn ReceiptForm(attempt: Attempt, sitting: Option<Sitting>) -> impl IntoView {
     let progress = expect_context::<Progress>();
     let (name, news) = (RwSignal::new(String::new()), RwSignal::new(None));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        news.set(Some(download(attempt, progress, &name.get()).unwrap_or_else(|error| error.message)));
+        news.set(Some(download(attempt, sitting, progress, &name.get()).unwrap_or_else(|error| error.message)));
     };
     view! {
         <details class="receipt">
@@ -36,7 +36,7 @@ pub fn ReceiptForm(attempt: Attempt) -> impl IntoView {
     }
 }
 
-fn download(attempt: Attempt, progress: Progress, name: &str) -> Result<String> {
+fn download(attempt: Attempt, sitting: Option<Sitting>, progress: Progress, name: &str) -> Result<String> {
     let lesson = attempt.lesson.get_value();
     let proofs = lesson.steps.iter().map(|step| attempt.proof(&step.title));
     let steps: Vec<_> = progress.marks(&attempt.id.read_value(), &lesson).into_iter().zip(proofs).collect();
@@ -44,8 +44,17 @@ fn download(attempt: Attempt, progress: Progress, name: &str) -> Result<String> 
     let lacking: Vec<String> = lacking.map(|(_, number): (_, usize)| format!("step {number}")).collect();
     let (proved, all) = (steps.iter().filter(|(_, proof)| proof.is_some()).count(), words::count(steps.len(), "step"));
 
-    let receipt = Receipt::new(name, &lesson, steps);
+    let (mut receipt, kept) = (Receipt::new(name, &lesson, steps), attempt.kept());
+    let first_name = kept.journal().text(HANDED_IN).unwrap_or(&receipt.name).to_owned();
+    if let Some(sitting) = sitting {
+        receipt.attempt = Some(sitting.attempt_number(attempt));
+        receipt.first_name = Some(first_name.clone()).filter(|first| *first != receipt.name);
+    }
     offer_download(&receipt.file_name(), &receipt.encode()?);
+    if let Some(sitting) = sitting {
+        kept.note(HANDED_IN, Some(first_name));
+        sitting.seat.leave();
+    }
     let saved = format!("Saved {}, with {proved} of {all} passed.", receipt.file_name());
     Ok(match lacking.is_empty() {
         true => saved,

@@ -42,6 +42,8 @@ struct Backlog {
     /// Whether the next write replaces what is stored, whoever stored it.
     replaces: bool,
     is_writing: bool,
+    /// The rows of the write that is under way.
+    in_flight: BTreeSet<String>,
 }
 
 impl Kept {
@@ -107,6 +109,15 @@ impl Kept {
         backlog.is_writing || backlog.replaces || !backlog.keys.is_empty()
     }
 
+    /// Keeps the unsaved rows where that needs no waiting, since the page is going.
+    pub(super) fn put_by(&self) {
+        let (backlog, is_whole) = (self.0.backlog.borrow(), self.0.turn.try_lock().is_some());
+        let rows: Array = backlog.keys.union(&backlog.in_flight).map(|key| store::row(&self.journal(), key)).collect();
+        if let Some((name, _)) = self.0.place.as_ref().filter(|_| is_whole && !backlog.replaces && rows.length() > 0) {
+            store::put_by(name, &backlog.revision, rows);
+        }
+    }
+
     pub(super) fn is_in_use(&self) -> bool {
         Rc::strong_count(&self.0) > 1
     }
@@ -147,8 +158,10 @@ impl Kept {
         if self.0.backlog.borrow().replaces {
             return true;
         }
+        self.0.backlog.borrow_mut().in_flight = keys;
         let written = store::write(name, (!replaces).then_some(revision), rows).await;
         let mut backlog = self.0.backlog.borrow_mut();
+        let keys = std::mem::take(&mut backlog.in_flight);
         match &written {
             Ok(revision) => backlog.revision.clone_from(revision),
             Err(_) => {

@@ -8,7 +8,7 @@ pub(super) mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use leptos::prelude::*;
+use leptos::{ev, prelude::*};
 use wasm_bindgen::prelude::*;
 
 pub use banner::Banner;
@@ -16,6 +16,9 @@ pub use kept::Kept;
 pub(crate) use persistence::{LossWarning, Persistence, PersistenceStatus};
 
 use self::kept::Obstacles;
+
+/// What the name of each of the page's own records starts with. The engine has no use for those.
+pub const PAGE: &str = "page/";
 
 /// Every saved lab. Only those that are open, or not yet safe in the store, are held in memory.
 #[derive(Clone, Copy)]
@@ -25,13 +28,20 @@ pub struct Shelf {
 }
 
 impl Shelf {
-    /// One that lets the user leave unwarned, as an embed must: the page is not its own.
-    pub fn quiet() -> Self {
+    fn new() -> Self {
         Self { held: StoredValue::new_local(BTreeMap::new()), obstacles: Obstacles::default() }
     }
 
+    /// One that lets the user leave unwarned, as an embed must: the page is not its own. What is then unsaved is put
+    /// by, for the next visit to save.
+    pub fn quiet() -> Self {
+        let shelf = Self::new();
+        window_event_listener(ev::pagehide, move |_| shelf.held.read_value().values().for_each(Kept::put_by));
+        shelf
+    }
+
     pub fn watch_over_page() -> Self {
-        let shelf = Self::quiet();
+        let shelf = Self::new();
         let is_unsaved = move || shelf.held.with_value(|held| held.values().any(Kept::is_unsaved));
         store::warn_before_leaving(Closure::<dyn Fn() -> bool>::new(is_unsaved).into_js_value().unchecked_ref());
         shelf

@@ -20,6 +20,9 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = writeLab)]
     async fn write_lab(lab: &str, follows: Option<String>, rows: Array) -> Result<JsValue, JsValue>;
 
+    #[wasm_bindgen(js_name = putBy)]
+    pub fn put_by(lab: &str, follows: &str, rows: Array);
+
     #[wasm_bindgen(js_name = nextTask)]
     pub async fn next_task();
 

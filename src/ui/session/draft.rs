@@ -19,6 +19,10 @@ pub struct Draft {
     pub mark: RwSignal<Option<Mark>>,
     /// Fires when the editor should take the keyboard.
     pub wanted: Trigger,
+    /// The script that a button last replaced before it had run.
+    pub aside: RwSignal<Option<String>>,
+    /// Text that can be had again: it came from a button, or is in the results.
+    spare: StoredValue<String>,
 }
 
 /// An error's place in the text, in UTF-16 units as the editor counts.
@@ -49,6 +53,7 @@ impl Draft {
         let python = script.strip_prefix(PYTHON_MARK);
         self.is_python.set(python.is_some());
         self.replace(python.unwrap_or(script));
+        self.aside.set(None);
     }
 
     /// The text as `load` takes it.
@@ -70,8 +75,21 @@ impl Draft {
 
     /// Puts code in the editor for the learner to run.
     pub fn offer(self, text: &str) {
+        let aside = self.unspent().filter(|typed| typed != text).or(self.aside.get_untracked());
         self.load(text);
+        self.aside.set(aside);
+        self.spare.set_value(self.text.get_untracked());
         self.wanted.notify();
+    }
+
+    /// Comes before a button replaces the text.
+    pub fn set_aside(self) {
+        self.unspent().into_iter().for_each(|typed| self.aside.set(Some(typed)));
+    }
+
+    fn unspent(self) -> Option<String> {
+        let text = self.text.get_untracked();
+        (!text.trim().is_empty() && *self.spare.read_value() != text).then(|| untrack(|| self.script()))
     }
 
     /// Drops the part of `script` that is spent, and marks its error.
@@ -80,7 +98,16 @@ impl Draft {
         if self.text.try_with_untracked(|text| text == script) != Some(true) {
             return;
         }
-        let spent = if reached.changed { reached.unfinished.map_or(script.len(), |piece| piece.start) } else { 0 };
+        // A cell among SQL needs the mark before it.
+        let start = |piece: &Piece| {
+            let before = script.get(..piece.start).unwrap_or_default().trim_end();
+            let unmarked = before.strip_suffix(PYTHON_MARK.trim_end()).filter(|_| piece.kind == PieceKind::Python);
+            unmarked.map_or(piece.start, str::len)
+        };
+        let spent = if reached.changed { reached.unfinished.map_or(script.len(), start) } else { 0 };
+        if reached.unfinished.is_none() {
+            self.spare.set_value(script.to_owned());
+        }
         let kept = script.get(spent..).unwrap_or(script);
         self.replace(kept);
         if let (Some(piece), Some(error)) = (reached.unfinished, &reached.error) {

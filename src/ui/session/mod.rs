@@ -6,7 +6,10 @@ mod transcript;
 
 use std::sync::Arc;
 
-use futures::future::{AbortHandle, Abortable, OptionFuture, pending};
+use futures::{
+    channel::oneshot,
+    future::{AbortHandle, Abortable, OptionFuture, pending},
+};
 use leptos::{prelude::*, task::spawn_local};
 
 pub use self::{
@@ -15,13 +18,13 @@ pub use self::{
     transcript::{Entry, Event, Transcript, VARIABLES_CLEARED},
 };
 use super::{
-    engine::{Death, Engine, Status},
+    engine::{Death, Engine, Order, Status},
     saving::Kept,
 };
 use crate::{
     Error, Result,
     lesson::Tab,
-    messages::{Answer, Request},
+    messages::{Answer, Attended, Journal, Request},
     rules::Rulebook,
     script::{self, Piece},
     view::{Changes, Dialect, Overview, Report},
@@ -123,14 +126,29 @@ impl Session {
 
     /// Queues the request at once. If the session ends first, no answer comes, so nothing touches its signals.
     pub fn ask(self, request: Request) -> impl Future<Output = Result<Answer>> {
-        let receiver = self.engine.try_with_value(|engine| engine.ask(request));
-        async move {
-            let Some(receiver) = receiver else { return pending().await };
-            match receiver.await {
-                Ok(answer) if !self.status.is_disposed() => answer,
-                _ => pending().await,
-            }
+        self.hear(self.engine.try_with_value(|engine| engine.ask(request)))
+    }
+
+    /// The same, for a request that depends on what the ones before it will have done.
+    pub fn ask_in_turn(self, order: impl FnOnce(&Journal) -> Order + 'static) -> impl Future<Output = Result<Answer>> {
+        self.hear(self.engine.try_with_value(|engine| engine.ask_in_turn(order)))
+    }
+
+    async fn hear(self, receiver: Option<oneshot::Receiver<Result<Answer>>>) -> Result<Answer> {
+        match OptionFuture::from(receiver).await {
+            Some(Ok(answer)) if !self.status.is_disposed() => answer,
+            _ => pending().await,
         }
+    }
+
+    /// Makes it a lesson's session, before its first request. Undo and Python's variables then outlast the worker.
+    pub fn attend(self, attended: Attended) {
+        self.engine.read_value().attend(attended);
+        self.transcript.is_lessons.set_value(true);
+    }
+
+    pub fn is_lessons(self) -> bool {
+        self.transcript.is_lessons.get_value()
     }
 
     pub fn is_running(self) -> bool {
@@ -169,7 +187,7 @@ impl Session {
                     // Asked before the result is drawn, so that both can make the same frame.
                     views = Some(self.update_views());
                     self.transcript.add(Event::Ran { piece: piece.clone(), report: Box::new(report.clone()) });
-                    if report.error.is_some() {
+                    if report.error.is_some() && !script::expects_failure(&script, piece) {
                         reached.error = report.error;
                         break;
                     }
@@ -221,7 +239,8 @@ impl Session {
         if let Some(script) = self.running.try_update(Option::take).flatten() {
             script.abort();
             self.engine.with_value(Engine::interrupt);
-            let cleared_variables = self.draft.is_python.get_untracked() || self.transcript.has_variables();
+            let has_variables = self.draft.is_python.get_untracked() || self.transcript.has_variables();
+            let cleared_variables = has_variables && !self.is_lessons();
             self.transcript.add(Event::Stopped { cleared_variables });
             self.refresh();
         }
@@ -266,12 +285,17 @@ impl Session {
         spawn_local(async move {
             match answer.await {
                 Ok(answer) => then(answer),
-                // The console is already saying so.
-                Err(_) if matches!(self.status.get_untracked(), Status::Unavailable(_)) => {}
-                Err(error) => self.transcript.add(Event::Failed(error)),
+                Err(error) => self.tell_of(error),
             }
             self.refresh();
         });
+    }
+
+    pub fn tell_of(self, error: Error) {
+        // The console is already saying that the engine did not start.
+        if !matches!(self.status.get_untracked(), Status::Unavailable(_)) {
+            self.transcript.add(Event::Failed(error));
+        }
     }
 
     /// Brings the goals and the views up to date.

@@ -58,9 +58,15 @@ impl SavedSession {
 
     /// Shows the draft and the results of a lab that has been loaded.
     pub fn lay_out(self) {
+        self.kept.read_value().journal().text(DRAFT).into_iter().for_each(|text| self.session.draft.load(text));
+        self.lay_out_results();
+    }
+
+    /// Shows the saved results, in place of any others.
+    pub fn lay_out_results(self) {
         let kept = self.kept.get_value();
         let journal = kept.journal();
-        journal.text(DRAFT).into_iter().for_each(|text| self.session.draft.load(text));
+        self.session.transcript.clear();
         let mut saved = BTreeMap::new();
         for (key, text) in journal.records() {
             let Some(id) = key.strip_prefix(RESULT).and_then(|id| id.parse::<u32>().ok()) else { continue };
@@ -92,7 +98,7 @@ impl SavedSession {
         let (kept, mut saved) = (self.kept.get_value(), self.saved.write_value());
         let Some(saved) = saved.as_mut() else { return };
         let mut stale = std::mem::take(saved);
-        for Entry { id, event, undone } in entries {
+        for Entry { id, event, undone, .. } in entries {
             let (key, undone) = (format!("{RESULT}{id:010}"), undone.get());
             if stale.remove(&key) != Some(undone) {
                 kept.note(&key, serde_json::to_string(&SavedEntry { event: lasting(&event), undone }).ok());

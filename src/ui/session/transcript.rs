@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub const VARIABLES_CLEARED: &str =
-    "Python's variables and imports were cleared, so run the lines that made them again. In a lesson, Reset step does.";
+    "Python's variables and imports were cleared, so run the lines that made them again.";
 
 /// Older entries are dropped. `lab.runs` still has them.
 const LONGEST: usize = 200;
@@ -38,7 +38,10 @@ pub enum Event {
 
 #[derive(Clone)]
 pub struct Entry {
+    /// What it is saved under. Another step of a lesson may have an entry with the same.
     pub id: u64,
+    /// Tells it from every other entry that has been shown.
+    pub serial: u64,
     pub event: Arc<Event>,
     pub undone: ArcRwSignal<bool>,
 }
@@ -48,6 +51,9 @@ pub struct Transcript {
     /// Newest first.
     pub entries: RwSignal<VecDeque<Entry>>,
     added: StoredValue<u64>,
+    shown: StoredValue<u64>,
+    /// In a lesson, Python's variables are made again when they are next needed.
+    pub(super) is_lessons: StoredValue<bool>,
 }
 
 impl Transcript {
@@ -58,7 +64,9 @@ impl Transcript {
     /// Adds an entry that was saved.
     pub fn put_back(self, id: u64, event: Event, undone: bool) {
         self.added.update_value(|added| *added = id.max(*added));
-        let entry = Entry { id, event: Arc::new(event), undone: ArcRwSignal::new(undone) };
+        self.shown.update_value(|shown| *shown += 1);
+        let entry =
+            Entry { id, serial: self.shown.get_value(), event: Arc::new(event), undone: ArcRwSignal::new(undone) };
         self.entries.update(|entries| {
             entries.push_front(entry);
             entries.truncate(LONGEST);
@@ -84,7 +92,7 @@ impl Transcript {
         let verdict = |entry: &Entry| match &*entry.event {
             Event::Ran { report, .. } => report.cell.is_some().then_some(true),
             Event::Stopped { .. } | Event::Undid(_) => Some(false),
-            Event::Remark(text) if text == VARIABLES_CLEARED => Some(false),
+            Event::Remark(text) if text.starts_with(VARIABLES_CLEARED) => Some(false),
             _ => None,
         };
         self.entries.with_untracked(|entries| entries.iter().find_map(verdict)).unwrap_or(false)
@@ -92,7 +100,7 @@ impl Transcript {
 
     /// Python's variables live in the worker alone, and are not saved.
     pub fn tell_of_lost_variables(self) {
-        if self.has_variables() {
+        if self.has_variables() && !self.is_lessons.get_value() {
             self.add(Event::Remark(VARIABLES_CLEARED.to_owned()));
         }
     }

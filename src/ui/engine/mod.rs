@@ -1,26 +1,28 @@
 //! The page's end of one worker: requests are answered in order, and a worker that ends is replaced.
 
+mod dispatcher;
+
 use std::{
     cell::{Cell, OnceCell, RefCell},
     rc::Rc,
 };
 
 use futures::{
-    StreamExt, TryFutureExt,
+    TryFutureExt,
     channel::{mpsc, oneshot},
 };
 use js_sys::Uint8Array;
 use leptos::{prelude::*, task::spawn_local};
-use wasm_bindgen::{JsCast, closure::Closure};
 use wasm_bindgen_futures::JsFuture;
 
+use self::dispatcher::Dispatcher;
 use super::{
     bridge::{self, EngineWorker},
     saving::Kept,
 };
 use crate::{
     Error, Result,
-    messages::{Answer, Reply, Request, decode, encode},
+    messages::{Answer, Attended, Journal, Reply, Request, decode, encode},
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,7 +44,20 @@ pub struct Death {
 /// More looks than this wait in the queue, from which a stale one can still be withdrawn.
 const MAX_LOOKS_POSTED: usize = 6;
 
-type Job = (Request, oneshot::Sender<Result<Answer>>);
+/// The page's own records, each with its new text or `None` to drop it.
+pub type Records = Vec<(String, Option<String>)>;
+
+/// A request, and the records that are saved in one transaction with what it changes.
+pub struct Order {
+    pub request: Request,
+    pub records: Box<dyn FnOnce(&Answer) -> Records>,
+}
+
+struct Job {
+    /// Called when the job's turn comes, with the journal as the earlier jobs left it.
+    order: Box<dyn FnOnce(&Journal) -> Order>,
+    answer: oneshot::Sender<Result<Answer>>,
+}
 
 /// Dropping it ends the worker.
 pub struct Engine {
@@ -54,6 +69,8 @@ pub struct Engine {
 #[derive(Default)]
 struct Line {
     worker: RefCell<Option<EngineWorker>>,
+    /// The lesson that each new worker is told of.
+    attended: OnceCell<Attended>,
     /// The job that the worker has from the queue.
     state: Cell<WorkerState>,
     unfinished_jobs: Cell<usize>,
@@ -117,9 +134,13 @@ impl Engine {
         self.line.on_death.set(Box::new(listener)).ok();
     }
 
+    /// It must come before the first request.
+    pub fn attend(&self, attended: Attended) {
+        self.line.attended.set(attended).ok();
+    }
+
     /// Queues the request at once. Dropping the receiver withdraws it, unless it has been sent.
     pub fn ask(&self, request: Request) -> oneshot::Receiver<Result<Answer>> {
-        let (answer, receiver) = oneshot::channel();
         let is_free = |worker: &EngineWorker| {
             self.line.unfinished_jobs.get() == 0 && worker.count_unanswered() < MAX_LOOKS_POSTED
         };
@@ -127,12 +148,18 @@ impl Engine {
         if request.is_look()
             && let Some(worker) = self.line.worker().filter(is_free)
         {
-            let reply = self.line.clone().exchange(&worker, &request);
+            let ((answer, receiver), reply) = (oneshot::channel(), self.line.clone().exchange(&worker, &request));
             spawn_local(async move { answer.send(reply.await.and_then(|reply| reply.answer)).unwrap_or_default() });
-        } else {
-            self.line.unfinished_jobs.update(|count| count + 1);
-            self.queue.unbounded_send((request, answer)).ok();
+            return receiver;
         }
+        self.ask_in_turn(|_| Order { request, records: Box::new(|_| Records::new()) })
+    }
+
+    /// The same, for a request that depends on what the ones before it will have done.
+    pub fn ask_in_turn(&self, order: impl FnOnce(&Journal) -> Order + 'static) -> oneshot::Receiver<Result<Answer>> {
+        let (answer, receiver) = oneshot::channel();
+        self.line.unfinished_jobs.update(|count| count + 1);
+        self.queue.unbounded_send(Job { order: Box::new(order), answer }).ok();
         receiver
     }
 
@@ -153,91 +180,7 @@ impl Drop for Engine {
     }
 }
 
-struct Dispatcher {
-    line: Rc<Line>,
-    kept: Kept,
-    status: RwSignal<Status>,
-}
-
-impl Dispatcher {
-    async fn serve(self, mut jobs: mpsc::UnboundedReceiver<Job>) {
-        while let Some((request, answer)) = jobs.next().await {
-            if self.status.is_disposed() {
-                break;
-            }
-            let outcome = match self.worker().await {
-                Ok(_) if answer.is_canceled() || self.status.is_disposed() => None,
-                Ok(worker) => Some(self.deliver(worker, &request).await),
-                Err(error) => Some(Err(error)),
-            };
-            self.line.unfinished_jobs.update(|count| count - 1);
-            if let Some(outcome) = outcome {
-                answer.send(outcome).ok();
-            }
-        }
-        self.line.abandon_worker();
-    }
-
-    async fn worker(&self) -> Result<EngineWorker> {
-        if let Some(worker) = self.line.worker() {
-            return Ok(worker);
-        }
-        // A second try would give a lab that had missed its setup.
-        let started = match self.status.get_untracked() {
-            Status::Unavailable(why) => Err(why),
-            _ => self.start().await,
-        };
-        self.line.worker.replace(started.clone().ok());
-        self.status.try_set(started.as_ref().map_or_else(|why| Status::Unavailable(why.clone()), |_| Status::Ready));
-        started.map_err(|why| Error::new("LAB_ENGINE_UNAVAILABLE", format!("The engine did not start. {why}")))
-    }
-
-    async fn start(&self) -> Result<EngineWorker, String> {
-        bridge::when_wanted().await;
-        let worker = bridge::start_worker().await.map_err(|thrown| bridge::describe(&thrown))?;
-        self.kept.load().await;
-        let saved = self.kept.journal().saved();
-        if let Err(error) = self.line.clone().exchange(&worker, &Request::Restore(saved)).await.and_then(|it| it.answer)
-        {
-            worker.terminate();
-            return Err(format!("{} To start afresh, discard this lab under My work.", error.message));
-        }
-        let line = Rc::downgrade(&self.line);
-        let on_death =
-            Closure::once_into_js(move |why: String| line.upgrade().iter().for_each(|it| it.note_death(&why)));
-        worker.watch_death(on_death.unchecked_ref());
-        Ok(worker)
-    }
-
-    async fn deliver(&self, worker: EngineWorker, request: &Request) -> Result<Answer> {
-        if request.is_unprompted() {
-            self.line.state.set(WorkerState::ForPage);
-        } else {
-            self.line.state.set(WorkerState::ForUser);
-            self.line.has_died_unprompted.set(false);
-        }
-        let reply = self.have_answered(worker, request).await;
-        self.line.state.set(WorkerState::Free);
-        let reply = reply?;
-        if let Some(changes) = reply.changes {
-            self.kept.record(changes).await;
-        }
-        self.line.undoable.try_set(reply.undoable);
-        reply.answer
-    }
-
-    async fn have_answered(&self, worker: EngineWorker, request: &Request) -> Result<Reply> {
-        if request.needs_python()
-            && let Err(thrown) = worker.load_python().await
-        {
-            let message = format!("Python did not start. {}", bridge::describe(&thrown));
-            return Err(Error::new("LAB_PYTHON_UNAVAILABLE", message).help("Press Run to try again."));
-        }
-        self.line.clone().exchange(&worker, request).await
-    }
-}
-
 fn stopped(why: &str) -> Error {
     Error::new("LAB_ENGINE_STOPPED", format!("The engine stopped: {why}"))
-        .help("A new one takes over, with the lab as the last finished statement left it. Undo starts from there.")
+        .help("A new one takes over, with the lab as the last finished statement left it.")
 }
