@@ -19,7 +19,7 @@ pub(crate) enum Confidential {
 
 impl Confidential {
     pub(crate) fn of(bytes: &[u8]) -> Option<Self> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let text = crate::text::decode(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Owned);
         let (heads, is_lesson) = (text.lines().next().unwrap_or_default(), text.trim_start().starts_with("---"));
         let tests = [
             // A zip's names are not compressed.
