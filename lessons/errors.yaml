@@ -1,8 +1,19 @@
 # The lesson that explains each error. A class is written without `DELTA_` or `LAB_`, since the prefix can differ by
-# rulebook. A trailing `*` matches any ending, and no class matches two entries. Errors about the lab itself, such as
-# its limits or a mistyped command, have no lesson.
+# rulebook. A trailing `*` matches any ending. Errors about the lab itself, such as its limits or a mistyped command,
+# have no lesson.
 format: 1
 errors:
+  # A missing file has several causes, and the first entry that fits counts. Any other cause has no lesson.
+  - { class: FAILED_READ_FILE.FILE_NOT_EXIST, says: [by the VACUUM, shallow clone], lesson: what-vacuum-does-not-know }
+  - { class: FAILED_READ_FILE.FILE_NOT_EXIST, says: [by the VACUUM, change feed], lesson: what-vacuum-does-not-know }
+  - { class: FAILED_READ_FILE.FILE_NOT_EXIST, says: [by the VACUUM, before this version], lesson: zero-hours }
+  - { class: FAILED_READ_FILE.FILE_NOT_EXIST, says: [by the VACUUM], lesson: how-far-back }
+  - { class: FAILED_READ_FILE.FILE_NOT_EXIST, says: ["by the %fs"], lesson: incident-missing-files }
+  - { class: FAILED_READ_FILE.FILE_NOT_EXIST, says: [by the Python code], lesson: incident-missing-files }
+  - { class: RESTORE_FILES_MISSING, says: [by the VACUUM], lesson: vacuum }
+  - { class: RESTORE_FILES_MISSING, says: ["by the %fs"], lesson: incident-missing-files }
+  - { class: RESTORE_FILES_MISSING, says: [by the Python code], lesson: incident-missing-files }
+
   - { class: CONFLICT_SET_COLUMN, lesson: changing-rows }
   - { class: MERGE_UNRESOLVED_EXPRESSION, lesson: changing-rows }
   - { class: MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE, lesson: changing-rows }
@@ -84,10 +95,8 @@ errors:
   - { class: WRITER_NOT_FOUND, lesson: two-writers }
 
   - { class: INVALID_SETTING_VALUE, lesson: vacuum }
-  - { class: RESTORE_FILES_MISSING, lesson: vacuum }
   - { class: VACUUM_RETENTION_PERIOD_*, lesson: vacuum }
 
-  - { class: FAILED_READ_FILE.FILE_NOT_EXIST, lesson: how-far-back }
   - { class: LOG_RETENTION_BELOW_FILE_RETENTION, lesson: how-far-back }
   - { class: UNSUPPORTED_TIME_TRAVEL_BEYOND_DELETED_FILE_RETENTION_DURATION, lesson: how-far-back }
 

@@ -24,6 +24,12 @@ pub enum PieceKind {
 /// Put before Python code, this makes it a script of one cell.
 pub const PYTHON_MARK: &str = "%python\n";
 
+/// On the line before a piece, this lets a script go on when that piece fails.
+pub(crate) const EXPECTED_FAILURE: &str = "-- This failed for the author too. The run goes on.";
+
+/// A Python cell that starts with this line starts with no variables.
+pub(crate) const NO_VARIABLES: &str = "# The variables were cleared before this cell.\n";
+
 const MAGIC: &str = "-- MAGIC";
 const CELL_MARKER: &str = "-- COMMAND --";
 /// These end a statement that lacks its `;`. Any other `%word` there is a remainder, as in `a\n%b`.
@@ -47,6 +53,11 @@ pub fn split(script: &str) -> Vec<Piece> {
 
 pub fn has_python(script: &str) -> bool {
     split(script).iter().any(|piece| piece.kind == PieceKind::Python)
+}
+
+pub(crate) fn expects_failure(script: &str, piece: &Piece) -> bool {
+    let before = script.get(..piece.start).unwrap_or_default().trim_end();
+    before.strip_suffix(PYTHON_MARK.trim_end()).unwrap_or(before).trim_end().ends_with(EXPECTED_FAILURE)
 }
 
 struct Cell<'a> {

@@ -51,8 +51,25 @@ fn term(yaml: &Yaml) -> Option<Term> {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ErrorIndex {
-    /// A class without its prefix, which may end in `*`, and a lesson's id.
-    entries: Vec<(String, String)>,
+    entries: Vec<ErrorEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct ErrorEntry {
+    /// Without its prefix. It may end in `*`.
+    class: String,
+    /// Phrases that the error must all have, where one class has several causes.
+    says: Vec<String>,
+    lesson: String,
+}
+
+fn error_entry(yaml: &Yaml) -> Option<ErrorEntry> {
+    let says = match &yaml["says"] {
+        Yaml::BadValue => Vec::new(),
+        list => list.as_vec()?.iter().map(scalar).collect::<Option<_>>()?,
+    };
+    let lesson = scalar(&yaml["lesson"]).filter(|id| is_lesson_id(id))?;
+    Some(ErrorEntry { class: scalar(&yaml["class"])?, says, lesson })
 }
 
 impl ErrorIndex {
@@ -61,17 +78,17 @@ impl ErrorIndex {
     pub fn parse(text: &str) -> Result<Self, Problem> {
         let text = normalise(text)?;
         let settings = Settings::read(&text, 1, &["errors"])?;
-        let entry =
-            |yaml: &Yaml| Some((scalar(&yaml["class"])?, scalar(&yaml["lesson"]).filter(|id| is_lesson_id(id))?));
-        let entries = settings.list("errors", "a `class`, and the id of a `lesson`", entry)?;
-        for (index, (class, _)) in entries.iter().enumerate() {
-            let overlaps = |(other, _): &&(String, String)| covers(other, class) || covers(class, other);
+        let needs = "a `class`, and the id of a `lesson`, and may have a list `says`";
+        let entries = settings.list("errors", needs, error_entry)?;
+        for (index, ErrorEntry { class, .. }) in entries.iter().enumerate() {
+            let overlaps =
+                |it: &&ErrorEntry| it.says.is_empty() && (covers(&it.class, class) || covers(class, &it.class));
             let message = if without_prefix(class) != class {
                 format!("Write `{class}` without its prefix, as `{}`.", without_prefix(class))
             } else if class.trim_end_matches('*').contains('*') {
                 format!("A `*` can only end a class: not `{class}`.")
-            } else if let Some((other, _)) = entries[..index].iter().find(overlaps) {
-                format!("One error could match both `{other}` and `{class}`.")
+            } else if let Some(other) = entries[..index].iter().find(overlaps) {
+                format!("One error could match both `{}` and `{class}`.", other.class)
             } else {
                 continue;
             };
@@ -80,13 +97,20 @@ impl ErrorIndex {
         Ok(Self { entries })
     }
 
+    /// The lesson for a class, whatever its cause.
     pub fn lesson_for(&self, class: &str) -> Option<&str> {
+        self.lesson_for_cause(class, "")
+    }
+
+    /// `text` is all that the error says.
+    pub(crate) fn lesson_for_cause(&self, class: &str, text: &str) -> Option<&str> {
         let class = without_prefix(class);
-        self.entries.iter().find(|(pattern, _)| covers(pattern, class)).map(|(_, lesson)| lesson.as_str())
+        let fits = |it: &&ErrorEntry| covers(&it.class, class) && it.says.iter().all(|phrase| text.contains(phrase));
+        self.entries.iter().find(fits).map(|entry| entry.lesson.as_str())
     }
 
     pub fn lessons(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().map(|(_, lesson)| lesson.as_str())
+        self.entries.iter().map(|entry| entry.lesson.as_str())
     }
 }
 

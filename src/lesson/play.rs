@@ -61,6 +61,7 @@ pub fn perform(lab: &mut Lab, code: &Code, python: &mut Python) -> Result<(), Pr
     for (index, piece) in pieces.iter().enumerate() {
         let should_fail = code.fails && index + 1 == pieces.len();
         let message = match lab.run_with(piece, python).result {
+            Err(_) if script::expects_failure(&code.text, piece) => continue,
             Err(error) if !should_fail => format!("This statement fails: {error}"),
             Ok(_) if should_fail => "The block is marked `fails`, but its last statement succeeds.".to_owned(),
             _ => continue,

@@ -11,7 +11,10 @@ const LONGEST_SCRIPT: usize = 50_000;
 
 /// What has run, and then what is in the editor, unless that is what ran last.
 pub fn compose(ran: &str, draft: &str) -> Result<String> {
-    let pieces = |text: &str| script::split(text).into_iter().map(|it| (it.kind, it.text)).collect::<Vec<_>>();
+    // A quote that never closes takes in the blank lines after it.
+    let bare =
+        |piece: script::Piece| (piece.kind, piece.text.trim_start_matches(script::NO_VARIABLES).trim_end().to_owned());
+    let pieces = |text: &str| script::split(text).into_iter().map(bare).collect::<Vec<_>>();
     let typed = pieces(draft);
     let has_just_run = !typed.is_empty() && pieces(ran).ends_with(&typed);
     let whole = if has_just_run { ran.to_owned() } else { format!("{ran}{draft}") };

@@ -43,6 +43,15 @@ fn an_error_finds_its_lesson_whatever_its_prefix() {
 }
 
 #[test]
+fn an_entry_for_one_cause_is_not_the_lesson_of_its_whole_class() {
+    let index = |entries: &str| ErrorIndex::parse(&format!("format: 1\nerrors: [{entries}]"));
+    let (cause, rest) = ("{class: X, says: [by hand], lesson: a}", "{class: X, lesson: b}");
+    assert_eq!(index(cause).unwrap().lesson_for("X"), None);
+    assert_eq!(index(&format!("{cause}, {rest}")).unwrap().lesson_for("X"), Some("b"));
+    assert!(index(&format!("{rest}, {cause}")).unwrap_err().to_string().contains("match both"));
+}
+
+#[test]
 fn the_hint_for_a_string_as_an_alias_is_valid_sql() {
     let mut lab = Lab::new(Rulebook::default());
     let error = attempt(&mut lab, "SELECT 1 AS 'a`b'").result.unwrap_err();

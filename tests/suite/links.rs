@@ -74,6 +74,8 @@ fn a_shared_script_ends_with_the_editors_text_unless_that_has_just_run() {
     for draft in ["SELECT 1", "-- Try this", "%python\nprint(1)"] {
         assert_eq!(script::compose(RAN, draft).unwrap(), format!("{RAN}{draft}"));
     }
+    let failed = "SELECT 'open\n\n-- COMMAND ----------\n\n";
+    assert_eq!(script::compose(failed, "SELECT 'open").unwrap(), failed);
     assert_eq!(script::compose("", "\n").unwrap_err().class, "LAB_NOTHING_RUN");
 }
 

@@ -1,9 +1,11 @@
 //! The sandbox's samples, its comparison of rulebooks, and the commands that a user takes away.
 
 use deltalab::{
-    lab::Lab,
+    lab::{Lab, python::Python},
+    lesson::check,
     rules::Rulebook,
     samples, script,
+    teaching::templates,
     view::{Panel, PanelRequest, Takeaway, Window},
 };
 use serde_json::{Value, json};
@@ -78,6 +80,45 @@ fn the_script_in_a_link_rebuilds_the_lab_under_its_rulebook() {
     let mut other = Lab::new(Rulebook::Delta44);
     run(&mut other, &text(&lab, Takeaway::LabScript));
     assert_eq!(other.overview(None), lab.overview(None));
+}
+
+#[test]
+fn the_script_in_a_link_gets_past_what_failed_and_gives_the_same_rows() {
+    let mut lab = Lab::new(Rulebook::Delta40);
+    let row = "INSERT INTO t SELECT uuid(), rand(), current_timestamp()";
+    run(&mut lab, "CREATE TABLE t (k STRING, n DOUBLE, at TIMESTAMP)");
+    for typed in ["SELECT nonsense", "SELECT 'open", "SELECT 1 /* open", "%fs", "%advance soon", "% 5", "%rules 9"] {
+        assert!(attempt(&mut lab, typed).result.is_err(), "{typed}");
+        run(&mut lab, row);
+    }
+    run(&mut lab, "%rules delta-4.4\n%rules DELTA-4.4\n%begin slow DELETE FROM t WHERE n < 2\nOPTIMIZE t");
+    assert!(attempt(&mut lab, "%commit slow").result.is_err());
+    lab.set_rulebook(Rulebook::Delta40);
+    run(&mut lab, row);
+
+    let (script, mut other) = (text(&lab, Takeaway::LabScript), Lab::new(Rulebook::default()));
+    run(&mut other, &script);
+    assert_eq!(query(&other, "SELECT * FROM t").unwrap(), query(&lab, "SELECT * FROM t").unwrap());
+    assert_eq!(other.overview(None), lab.overview(None));
+}
+
+#[test]
+fn a_script_stops_at_a_failure_that_it_does_not_expect() {
+    let mut lab = Lab::new(Rulebook::default());
+    attempt(&mut lab, "SELECT nonsense");
+    let script = text(&lab, Takeaway::LabScript) + "SELECT other_nonsense; SELECT 1";
+    assert_eq!(Lab::new(Rulebook::default()).run_script(&script).len(), 2);
+}
+
+#[test]
+fn a_lesson_from_the_sandbox_leaves_out_sql_that_failed() {
+    let mut lab = Lab::new(Rulebook::default());
+    attempt(&mut lab, "SELECT nonsense");
+    attempt(&mut lab, "%commit nobody");
+    run(&mut lab, "CREATE TABLE t (id INT)");
+    let markdown = templates::from_sandbox(&text(&lab, Takeaway::LabScript), &lab.changes_since(&lab));
+    assert!(!markdown.contains("nonsense"), "{markdown}");
+    assert_eq!(check(&markdown, &mut Python::absent()), []);
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::{
         log::actions::{Add, PartitionValues},
         metadata::Metadata,
     },
-    storage::Store,
+    storage::{Store, path},
 };
 
 /// The rows of one file that its deletion vector leaves.
@@ -107,8 +107,21 @@ pub fn require_present(
         return Ok(files);
     }
     let message = format!("Version {} needs {}", snapshot.version, describe_missing(store, &absent));
-    Err(Error::new("FAILED_READ_FILE.FILE_NOT_EXIST", message).help(
-        "The log still names them, but nothing in Delta can bring a deleted file back. Use a version that does not \
+    Err(Error::new("FAILED_READ_FILE.FILE_NOT_EXIST", message).help(format!(
+        "{}The log still names them, but nothing in Delta can bring a deleted file back. Use a version that does not \
          need them, or put back a copy.",
-    ))
+        why_unprotected(store, snapshot, &absent)
+    )))
+}
+
+/// How a file can go while its own table's retention still covers it.
+fn why_unprotected(store: &Store, snapshot: &Snapshot, absent: &[String]) -> &'static str {
+    let is_early = |file: &String| store.deletion(file).is_some_and(|it| it.cause.at < snapshot.timestamp);
+    if absent.iter().any(|file| path::relative(file, &snapshot.root).is_none()) {
+        "These files are in another table's folder, as a shallow clone's are. "
+    } else if absent.iter().all(is_early) {
+        "They were deleted before this version was committed, and a commit does not check its files. "
+    } else {
+        ""
+    }
 }

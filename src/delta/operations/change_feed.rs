@@ -29,6 +29,7 @@ use crate::{
         metadata::properties::CHANGE_FEED,
     },
     env::Env,
+    error::ErrorKind,
     storage::Store,
 };
 
@@ -173,5 +174,9 @@ impl ChangeFeed<'_> {
             partition_values,
             &schema.all_positions(),
         )
+        .map_err(|error| match error.kind() {
+            ErrorKind::FilesGone => error.help("A change feed reads old files, so start it at a later version."),
+            _ => error,
+        })
     }
 }

@@ -16,6 +16,7 @@ use crate::{
     },
     storage::{Cause, File, Store, path, reading},
     time::Millis,
+    words::count,
 };
 
 const USAGE: &str = "%fs ls [-r] PATH, %fs head PATH, %fs put PATH \"text\", %fs cp [-r] FROM TO, %fs mv [-r] FROM TO or %fs rm [-r] PATH.";
@@ -116,10 +117,16 @@ fn apply(
             let cause = Arc::new(Cause::new("%fs rm", now));
             gather(store, place, recursive)?.iter().for_each(|(path, _)| store.delete(path, &cause));
         }
-        ["cp", _, to] => copy(env, place, to, recursive, false)?,
+        ["cp", _, to] => _ = copy(env, place, to, recursive, false)?,
         ["mv", _, to] => {
-            copy(env, place, to, recursive, true)?;
-            trace.summarize(format!("Moved to {to}, which object storage does by copying and deleting."));
+            let Copied { files, overwritten } = copy(env, place, to, recursive, true)?;
+            let over = match overwritten {
+                0 => String::new(),
+                _ => format!(" That overwrote {}.", count(overwritten, "file")),
+            };
+            let files = count(files, "file");
+            trace.summarize(format!("Moved {files} to {to}, which object storage does by copying and deleting.{over}"));
+            trace.get().moved_files = true;
         }
         _ => return Err(Error::usage(USAGE)),
     }
@@ -137,8 +144,13 @@ fn head(store: &Store, place: &str) -> Result<RecordBatch> {
     rows::texts(&["text"], [json!([String::from_utf8_lossy(bytes.get(..HEAD_BYTES).unwrap_or(&bytes))])])
 }
 
+struct Copied {
+    files: usize,
+    overwritten: usize,
+}
+
 /// A copy is a new file with a new time, which is how copying a table changes the times of its commits.
-fn copy(env: &mut Env, from: &str, typed_to: &str, recursive: bool, moves: bool) -> Result<()> {
+fn copy(env: &mut Env, from: &str, typed_to: &str, recursive: bool, moves: bool) -> Result<Copied> {
     let (to, now) = (path::normalize(typed_to), env.now);
     let files = gather(&env.store, from, recursive)?;
     // Asked first, since a move may take the folder's only file.
@@ -147,6 +159,7 @@ fn copy(env: &mut Env, from: &str, typed_to: &str, recursive: bool, moves: bool)
         let cause = Arc::new(Cause::new("%fs mv", now));
         files.iter().for_each(|(path, _)| env.store.delete(path, &cause));
     }
+    let mut copied = Copied { files: files.len(), overwritten: 0 };
     for (source, file) in files {
         let target = match path::relative(&source, from) {
             Some(relative) => path::join(&to, relative),
@@ -154,8 +167,9 @@ fn copy(env: &mut Env, from: &str, typed_to: &str, recursive: bool, moves: bool)
             None => to.clone(),
         };
         env.store.check_free_for_file(&target)?;
+        copied.overwritten += usize::from(env.store.contains(&target));
         env.store.put(&target, File { modified: now, ..file });
         check_limits(&env.store)?;
     }
-    Ok(())
+    Ok(copied)
 }

@@ -27,6 +27,8 @@ const COMMANDS: [(&str, Command); 8] = [
     ("%use", |lab, trace, name| switch_dialect(lab, trace, name).map(|()| None)),
     ("%job", |lab, trace, text| jobs::command(lab, trace, text, run_for_job)),
 ];
+/// After `%rules`, it leaves no run, as a switch by the page's menu leaves none.
+pub const BY_MENU: &str = "--menu";
 /// Databricks has these, and the lab does not.
 const LACKED: [&str; 5] = ["%sh", "%scala", "%r", "%run", "%pip"];
 
@@ -48,11 +50,13 @@ fn split_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
-fn switch_rules(lab: &mut State, trace: &SharedTrace, id: &str) -> Result<()> {
+fn switch_rules(lab: &mut State, trace: &SharedTrace, text: &str) -> Result<()> {
+    let id = text.strip_suffix(BY_MENU).map_or(text, str::trim_end);
     if id.is_empty() {
         return Err(Error::usage("%rules delta-4.4 or %rules delta-4.0."));
     }
     lab.choose_rulebook(id.to_lowercase().parse()?)?;
+    trace.get().leaves_no_run = id != text;
     trace.summarize(format!("The lab now follows the rules of {}.", lab.rulebook.title()));
     Ok(())
 }

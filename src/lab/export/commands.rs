@@ -8,12 +8,8 @@ use crate::{
         state::{Run, State},
         views::lab_views::VIEWS,
     },
-    rules::Rulebook,
     view::Dialect,
 };
-
-/// It ends a Python cell, and Databricks opens a file that has it as a notebook.
-const CELL_BREAK: &str = "\n\n-- COMMAND ----------\n\n";
 
 /// The lab makes Delta tables by default and works in UTC. A database of their own keeps its names off real tables.
 const SETUP: [&str; 5] = [
@@ -119,22 +115,4 @@ pub fn notebook(lab: &State) -> Result<String> {
 fn python_string(text: &str) -> String {
     let escaped = text.replace('\\', r"\\").replace('"', "\\\"").replace('\r', r"\r").replace('\0', r"\0");
     if text.contains('\n') { format!("\"\"\"{escaped}\"\"\"") } else { format!("\"{escaped}\"") }
-}
-
-/// What succeeded, as it was typed, with `%rules` wherever the rulebook was switched.
-pub fn lab_script(lab: &State) -> String {
-    let (mut script, mut rulebook) = (String::new(), Rulebook::default());
-    let mut follow = |wanted: Rulebook| match std::mem::replace(&mut rulebook, wanted) == wanted {
-        true => String::new(),
-        false => format!("%rules {wanted}\n"),
-    };
-    for run in lab.runs.iter().filter(|run| run.error_class.is_none() && run.kind != "%rules") {
-        script += &follow(run.rulebook);
-        script += &match &run.statement {
-            code if run.is_python() => format!("%python\n{code}{CELL_BREAK}"),
-            command if command.starts_with('%') => format!("{command}\n"),
-            statement => format!("{statement};\n"),
-        };
-    }
-    script + &follow(lab.rulebook)
 }

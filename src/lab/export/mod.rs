@@ -2,6 +2,7 @@
 
 mod archive;
 mod commands;
+mod replay;
 
 use super::{Lab, state::TableId};
 use crate::{
@@ -16,7 +17,7 @@ impl Lab {
             Takeaway::Table(root) => archive::pack(&self.state, &TableId::parse(root))?,
             Takeaway::Script => text("delta-lab.sql", commands::spark_script(&self.state)?),
             Takeaway::Notebook => text("delta-lab.ipynb", commands::notebook(&self.state)?),
-            Takeaway::LabScript => text("lab.sql", commands::lab_script(&self.state)),
+            Takeaway::LabScript => text("lab.sql", replay::lab_script(&self.state)),
         })
     }
 }

@@ -171,7 +171,8 @@ impl Source for Rows {
     fn scan(&self, columns: &[usize], _: Option<ExpressionRef>, _: Option<usize>) -> Result<Vec<RecordBatch>> {
         let mut trace = self.trace.get();
         trace.files_weighed.extend(self.files.iter().map(|file| (path::normalize(&file.uri), true)));
-        trace.scans.push(self.report.clone());
+        // A table with no snapshot has no version to read.
+        trace.scans.extend(self.table.metadata.current().map(|_| self.report.clone()));
         let read = |file: &DataFile| {
             let read = |stored: &[usize]| self.table.read(&self.store, file, stored);
             with_file_metadata(&self.store, &path::normalize(&file.uri), columns, self.table.schema.fields.len(), read)

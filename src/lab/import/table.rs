@@ -1,12 +1,14 @@
 //! An uploaded table: its place, its name, and what the user should know of it.
 
+use std::cmp::Ordering;
+
 use super::{Files, catalog_key, free_name, has_name, place_table, sql_name};
 use crate::{
     Result,
     delta::{Table, log},
     lab::state::{Entry, Location, State, TableEntry},
     storage::{File, path},
-    time::SECOND,
+    time::{Millis, SECOND},
     upload::{Item, Layout},
     view::{Arrival, Origin},
     words,
@@ -33,6 +35,7 @@ pub fn receive(lab: &mut State, items: Vec<Item>, layout: &Layout, container: Op
             _ => {}
         }
     }
+    let was = lab.env.now;
     let origin = place_table(lab, &root, log, data)?;
     let entry = TableEntry { location: Location::new(&root), managed: false, parquet: None };
     lab.catalog.entries.insert(catalog_key(lab, &name), Entry::Table(entry));
@@ -50,10 +53,30 @@ pub fn receive(lab: &mut State, items: Vec<Item>, layout: &Layout, container: Op
         words::count(table.listing.commits.len(), "commit"),
         words::count(table.ledger.files.len(), "file")
     );
-    Ok(Arrival { headline, notes: notes_on(lab, &table, origin, left_out)?, table: Some(root), suggestions })
+    let mut notes = notes_on(&table, origin, left_out)?;
+    notes.insert(0, clock_note(&table, was, lab.env.now));
+    Ok(Arrival { headline, notes, table: Some(root), suggestions })
 }
 
-fn notes_on(lab: &State, table: &Table, origin: Origin, checkpoint_files_left_out: usize) -> Result<Vec<String>> {
+fn clock_note(table: &Table, was: Millis, now: Millis) -> String {
+    let (from, to) = (words::timestamp(was), words::timestamp(now));
+    let change = match now.cmp(&was) {
+        Ordering::Less => format!("moved back, from {from} to {to}"),
+        Ordering::Equal => format!("stays at {to}"),
+        Ordering::Greater => format!("moved forward, from {from} to {to}"),
+    };
+    let committed = table.commit_times().last().map_or(0, |(_, at)| at);
+    let place = match now - committed > SECOND {
+        true => "another table's last commit, which is later than this one's",
+        false => "the last commit",
+    };
+    format!(
+        "The lab clock {change} UTC, just after {place}. Copying resets file times, so commit times come from the \
+         commits themselves."
+    )
+}
+
+fn notes_on(table: &Table, origin: Origin, checkpoint_files_left_out: usize) -> Result<Vec<String>> {
     let mut notes = vec![
         match origin {
             Origin::Files => "Its rows, and the statistics and partition values in its log, are real data.".to_owned(),
@@ -67,15 +90,6 @@ fn notes_on(lab: &State, table: &Table, origin: Origin, checkpoint_files_left_ou
         let files = words::count(checkpoint_files_left_out, "checkpoint file");
         notes.push(format!("To fit the log in, the lab left out {files} between the oldest and the newest."));
     }
-    let committed = table.commit_times().last().map_or(0, |(_, at)| at);
-    let clock = match lab.env.now - committed > SECOND {
-        true => "just after another table's last commit, which is later than this one's",
-        false => "just after the last commit",
-    };
-    notes.push(format!(
-        "Copying resets file times, so commit times come from the commits themselves. The clock is at {} UTC, {clock}.",
-        words::timestamp(lab.env.now)
-    ));
     let latest = table.latest()?;
     if let Err(error) = latest.protocol.check_writable(&table.root, &latest.schema, "write to") {
         let (error, working) = match (latest.protocol.check_readable(&table.root), origin) {

@@ -105,8 +105,12 @@ fn stated_time(table: &Table, version: u64, modified: Millis) -> Millis {
     table.ledger.versions.get(&version).and_then(|record| record.in_commit_timestamp).unwrap_or(modified)
 }
 
-/// The versions that could be read before, and cannot now. It judges only those that can have changed.
-pub fn lost_between(before: (&State, &Table), after: (&State, &Table), storage_changed: bool) -> Vec<u64> {
+/// The versions that could be read before, and why they cannot now. It judges only those that can have changed.
+pub fn lost_between(
+    before: (&State, &Table),
+    after: (&State, &Table),
+    storage_changed: bool,
+) -> Vec<(u64, VersionReason)> {
     let (table, (old, new)) = (before.1, (cutoff(before.0, before.1), cutoff(after.0, after.1)));
     let mut at_risk = table.listing.commits.iter().filter(|(version, modified)| {
         storage_changed || (old..new).contains(&Some(stated_time(table, **version, **modified)))
@@ -114,8 +118,9 @@ pub fn lost_between(before: (&State, &Table), after: (&State, &Table), storage_c
     let Some((&first, _)) = at_risk.next() else { return Vec::new() };
     let within = first..=at_risk.map(|(version, _)| *version).max().unwrap_or(first);
     let [was, is] = [before, after].map(|(lab, table)| Verdicts::of_logged(lab, table, &within).versions);
-    let is_readable = |it: Option<&(Millis, VersionReason)>| matches!(it, Some((_, VersionReason::Readable)));
-    was.keys().copied().filter(|version| is_readable(was.get(version)) && !is_readable(is.get(version))).collect()
+    let readable = was.into_iter().filter(|(_, (_, reason))| *reason == VersionReason::Readable);
+    let now = readable.map(|(version, _)| (version, is.get(&version).map_or(VersionReason::OutOfLog, |it| it.1)));
+    now.filter(|(_, reason)| *reason != VersionReason::Readable).collect()
 }
 
 impl<'a> Readability<'a> {

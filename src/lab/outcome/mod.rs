@@ -1,6 +1,8 @@
 //! The outcome of one statement, and the line that says what it did to storage. That line comes from comparing the
 //! lab before and after, so it cannot disagree with what happened.
 
+mod losses;
+
 use std::collections::BTreeSet;
 
 use arrow::array::RecordBatch;
@@ -105,6 +107,7 @@ impl Outcome {
         let differences = self.differences();
         let mut sentences: Vec<String> = self.trace.summary.iter().cloned().collect();
         if self.trace.moved_files {
+            sentences.extend(self.lost_versions(true));
             return sentences.join(" ");
         }
         let by_hand = self.trace.is_by_hand;
@@ -118,7 +121,8 @@ impl Outcome {
             sentences.extend(self.reads());
             sentences.push("Storage is unchanged.".to_owned());
         }
-        if self.moved_clock() || self.switched_rules() || differences.iter().any(|change| change.after.is_none()) {
+        let may_harm = |change: &Difference<'_, File>| by_hand || change.after.is_none();
+        if self.moved_clock() || self.switched_rules() || differences.iter().any(may_harm) {
             sentences.extend(self.lost_versions(!differences.is_empty()));
         }
         sentences.join(" ")
@@ -129,8 +133,7 @@ impl Outcome {
         let Some(table) = self.after.tables.get(root) else { return Vec::new() };
         let first_new =
             self.before.tables.get(&table.root).and_then(|table| table.listing.latest()).map_or(0, |latest| latest + 1);
-        let new =
-            table.ledger.versions.range(first_new..).filter(|(_, record)| !record.operation.starts_with("VACUUM"));
+        let new = table.ledger.versions.range(first_new..).filter(|(_, record)| !is_vacuum(record));
         new.take(3).map(|(version, record)| format!("Version {version}: {}.", describe_commit(record))).collect()
     }
 
@@ -139,6 +142,7 @@ impl Outcome {
         let sentence = |table: &Table| {
             let earlier = self.before.tables.get(&table.root).and_then(|table| table.listing.latest());
             let new = || table.ledger.versions.range(earlier.map_or(0, |latest| latest + 1)..);
+            new().find(|(_, record)| !is_vacuum(record))?;
             let versions = match (new().next()?.0, new().next_back()?.0) {
                 (first, last) if first == last => format!("Version {first}"),
                 (first, last) => format!("Versions {first} to {last}"),
@@ -147,7 +151,7 @@ impl Outcome {
                 (removed + record.files_removed, added + record.files_added)
             });
             let files = match (removed, added) {
-                (0, 0) => "no file added or removed".to_owned(),
+                (0, 0) => "no data file joined or left the table".to_owned(),
                 (0, _) => format!("{} added", count(added, "file")),
                 _ => format!("{} removed from the table, {added} added", count(removed, "file")),
             };
@@ -197,23 +201,13 @@ impl Outcome {
         }
     }
 
-    /// Any table can lose versions, since a shallow clone reads another's files.
     fn lost_versions(&self, storage_changed: bool) -> Vec<String> {
-        let mut sentences = Vec::new();
-        for table @ Table { root, .. } in self.after.tables.all() {
-            let Some(earlier) = self.before.tables.get(root) else { continue };
-            let lost = views::versions::lost_between((&self.before, earlier), (&self.after, table), storage_changed);
-            if !lost.is_empty() {
-                let of = if self.after.tables.all().len() > 1 {
-                    format!(" of {}", self.after.catalog.name_of(root))
-                } else {
-                    String::new()
-                };
-                let versions = views::name_versions(&views::runs_of(lost));
-                sentences.push(format!("{}{of} can no longer be read.", views::capitalize(&versions)));
-            }
+        let mut after = self.after.clone();
+        // A version that grows too old in the second that a statement takes is not that statement's doing.
+        if !self.moved_clock() {
+            after.env.now = self.before.env.now;
         }
-        sentences
+        losses::describe(&self.before, &after, storage_changed)
     }
 }
 
@@ -228,6 +222,11 @@ fn describe_scan(scan: &BlockScan) -> String {
         scan.table,
         scan.blocks_skipped
     )
+}
+
+/// Its commits only record that it ran. Storage says what it did.
+fn is_vacuum(record: &VersionRecord) -> bool {
+    record.operation.starts_with("VACUUM")
 }
 
 fn describe_commit(record: &VersionRecord) -> String {
@@ -246,14 +245,25 @@ fn describe_commit(record: &VersionRecord) -> String {
         .unwrap_or("one commit in the log, and no data file".to_owned())
 }
 
-fn data_changes(differences: &[Difference<'_, File>]) -> Vec<String> {
-    let data = || differences.iter().filter(|change| log::root_of(change.path).is_none());
-    let written: Vec<&File> = data().filter_map(|change| change.after).collect();
-    let deleted: Vec<&File> = data().filter(|change| change.after.is_none()).filter_map(|it| it.before).collect();
+/// It says that storage grew only if nothing was deleted or replaced.
+fn data_changes(differences: &[Difference<'_, File>]) -> Option<String> {
+    let (mut written, mut replaced, mut deleted) = (Vec::new(), Vec::new(), Vec::new());
+    for change in differences.iter().filter(|change| log::root_of(change.path).is_none()) {
+        match (change.before, change.after) {
+            (None, new) => written.extend(new),
+            (Some(_), Some(new)) => replaced.push(new),
+            (Some(old), None) => deleted.push(old),
+        }
+    }
     // A stand-in has whatever size an imported log gave it.
-    let size = |files: &[&File]| words::size(files.iter().map(|file| file.size).fold(0, u64::saturating_add));
-    let grew = (!written.is_empty()).then(|| format!("Storage grew by {}.", size(&written)));
-    let shrank =
-        (!deleted.is_empty()).then(|| format!("Deleted {} ({}).", count(deleted.len(), "file"), size(&deleted)));
-    shrank.into_iter().chain(grew).collect()
+    let bytes = |files: &[&File]| files.iter().map(|file| file.size).fold(0, u64::saturating_add);
+    if bytes(&written) > 0 && replaced.is_empty() && differences.iter().all(|change| change.after.is_some()) {
+        return Some(format!("Storage grew by {}.", words::size(bytes(&written))));
+    }
+    let parts: Vec<String> = [("wrote", written), ("overwrote", replaced), ("deleted", deleted)]
+        .into_iter()
+        .filter(|(_, files)| !files.is_empty())
+        .map(|(verb, files)| format!("{verb} {} ({})", count(files.len(), "file"), words::size(bytes(&files))))
+        .collect();
+    (!parts.is_empty()).then(|| format!("{}.", views::capitalize(&words::list(&parts, 3))))
 }
