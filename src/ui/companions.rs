@@ -7,7 +7,10 @@ use super::{
     progress::Progress,
     route::{self, Place, Route},
 };
-use crate::lesson::{ErrorIndex, Glossary};
+use crate::{
+    Error,
+    lesson::{ErrorIndex, Glossary},
+};
 
 /// Each is empty until it has been fetched, and for good if the course lacks it.
 #[derive(Clone, Copy, Default)]
@@ -40,10 +43,10 @@ pub fn define_terms(prose: NodeRef<html::Div>) {
 
 /// A link to the lesson that explains an error, unless that lesson is open.
 #[component]
-pub fn ErrorLesson(class: String) -> impl IntoView {
+pub fn ErrorLesson(error: Error) -> impl IntoView {
     let (Companions { errors, .. }, progress) = (expect_context(), expect_context::<Progress>());
     let lesson = LocalResource::new(move || {
-        let id = errors.read().lesson_for(&class).map(str::to_owned);
+        let id = errors.read().lesson_for_cause(&error.class, &error.to_string()).map(str::to_owned);
         let id = id.filter(|id| !matches!(Route::current(), Route::Lesson(open, _) if open == *id));
         async move { Some((library::lesson(id.clone()?).await.ok()?, id?)) }
     });

@@ -28,6 +28,7 @@ mod progress;
 mod reference;
 mod route;
 mod sandbox;
+mod sandbox_work;
 mod saving;
 mod session;
 mod teach;

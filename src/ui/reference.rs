@@ -1,10 +1,13 @@
 //! The reference, beside a lab of its own in which its examples run.
 
+use std::cell::RefCell;
+
 use leptos::prelude::*;
 
 use super::{
     companions::Companions,
-    console::Console,
+    confirm::Confirm,
+    console::{Console, LatestResult},
     header::Header,
     route,
     session::Session,
@@ -17,6 +20,11 @@ use crate::{
     words,
 };
 
+thread_local! {
+    /// The editor's text, kept while another screen is open.
+    static TYPED: RefCell<String> = RefCell::default();
+}
+
 #[component]
 pub fn ReferenceScreen() -> impl IntoView {
     set_title("Reference");
@@ -24,6 +32,9 @@ pub fn ReferenceScreen() -> impl IntoView {
     let Reference { setup, sections } = Reference::built_in().unwrap_or_default();
     let (setup, sections, session) = (StoredValue::new(setup), StoredValue::new(sections), Session::new());
     session.refresh();
+    TYPED.with_borrow(|typed| session.draft.load(typed));
+    Effect::new(move || TYPED.set(session.draft.script()));
+    let tried = RwSignal::new(None);
 
     let sought = RwSignal::new(String::new());
     let matches = move |texts: &[&str]| {
@@ -48,7 +59,7 @@ pub fn ReferenceScreen() -> impl IntoView {
             <h2 class="eyebrow">{title}</h2>
             <div>
                 <For each=move || entries.clone() key=|entry| entry.name.clone() let:entry>
-                    <Example session setup entry />
+                    <Example session setup tried entry />
                 </For>
             </div>
         }
@@ -59,7 +70,7 @@ pub fn ReferenceScreen() -> impl IntoView {
         <main class="bench">
             <section class="guide reference" aria-label="Reference">
                 <h1>"Reference"</h1>
-                <p>"Each example starts afresh, with a small table called " <code>"orders"</code> "."</p>
+                <p>"Each example starts afresh, with a small table called " <code>"orders"</code> ". This lab is not saved."</p>
                 <input type="search" aria-label="Search the reference" placeholder="Search" bind:value=sought />
                 <p class="muted" role="status">{tally}</p>
                 <For each=move || found.get() key=|it| (it.title.clone(), names(it)) children=section />
@@ -78,21 +89,40 @@ fn names(section: &Section) -> Vec<String> {
     section.entries.iter().map(|entry| entry.name.clone()).collect()
 }
 
+/// `tried` is the name of the example that ran last.
 #[component]
-fn Example(session: Session, setup: StoredValue<String>, entry: Entry) -> impl IntoView {
+fn Example(
+    session: Session,
+    setup: StoredValue<String>,
+    tried: RwSignal<Option<String>>,
+    entry: Entry,
+) -> impl IntoView {
     let Entry { name, about, example, .. } = entry;
-    let (text, label) = (example.clone(), format!("Try it: {name}"));
-    let run = move |_| {
+    let (text, name) = (example.clone(), StoredValue::new(name));
+    let run = move || {
         session.clear();
+        session.has_pressed_run.set_value(false);
         session.run_command(format!("{}\n{example}", setup.read_value()));
-        session.draft.offer("");
+        tried.set(Some(name.get_value()));
     };
     view! {
         <details>
-            <summary>{name}</summary>
+            <summary>{name.get_value()}</summary>
             <p>{about}</p>
             <Sql text />
-            <button aria-label=label on:click=run>"Try it"</button>
+            <div class="actions">
+                <Confirm
+                    label="Try it"
+                    name=format!("Try it: {}", name.read_value())
+                    question="The example starts afresh. The tables and results of what you ran here will be lost."
+                    yes="Start afresh"
+                    ask_if=Signal::derive(move || session.has_pressed_run.get_value())
+                    on_confirm=run
+                />
+            </div>
+            <Show when=move || tried.get() == Some(name.get_value())>
+                <div class="tried" role="status" aria-label="Latest result"><LatestResult session /></div>
+            </Show>
         </details>
     }
 }

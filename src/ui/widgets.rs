@@ -78,9 +78,9 @@ pub fn ErrorText(error: Error) -> impl IntoView {
     view! {
         <div class="error-text">
             <p class="error-class"><span class="unseen">"Error: "</span> {error.class.clone()}</p>
-            <p>{error.message}</p>
-            {error.help.map(|help| view! { <p class="muted">{help}</p> })}
-            <ErrorLesson class=error.class />
+            <p>{error.message.clone()}</p>
+            {error.help.clone().map(|help| view! { <p class="muted">{help}</p> })}
+            <ErrorLesson error />
         </div>
     }
 }

@@ -76,5 +76,53 @@ test("each of the sandbox's ideas runs, and the lab outlasts a look at the lesso
   await page.getByRole("link", { name: "Sandbox", exact: true }).click();
   await expect(page.getByRole("region", { name: "Writer nightly" })).toBeVisible();
   await lab.button("Empty the lab").click();
+  await lab.button("Delete them").click();
   await expect(lab.view).toContainText("There is no table yet");
+});
+
+test("a read of plain files names no version", async ({ lab }) => {
+  await lab.run(`${OVERWRITTEN_TABLE}\n%fs put /a.csv "id\\n1"`);
+  for (const source of ["parquet.`/warehouse/t`", "csv.`/a.csv`"]) {
+    await lab.run(`SELECT * FROM ${source}`);
+    await expect(lab.latest).toContainText(`Read ${source}. Opened`);
+  }
+  await lab.run("SELECT * FROM delta.`/warehouse/t`");
+  await expect(lab.latest).toContainText("Read version 1 of t.");
+});
+
+const VACUUM_NOW = `SET ${CHECK} = false; %advance 1 hour\nVACUUM t RETAIN 0 HOURS;`;
+const CLONE = "CREATE TABLE c SHALLOW CLONE t;";
+const FEED = "ALTER TABLE t SET TBLPROPERTIES ('delta.enableChangeDataFeed' = true); UPDATE t SET id = 9;";
+
+for (const [cause, script, lesson] of [
+  ["VACUUM", `${VACUUM_NOW} SELECT * FROM t VERSION AS OF 0`, "how-far-back"],
+  ["a slow writer", `%begin w INSERT INTO t VALUES (4, 'x')\n${VACUUM_NOW} %commit w\nSELECT * FROM t`, "zero-hours"],
+  ["a clone's source", `${CLONE} DELETE FROM t; ${VACUUM_NOW} SELECT * FROM c`, "what-vacuum-does-not-know"],
+  ["a change feed", `${FEED} ${VACUUM_NOW} SELECT * FROM table_changes('t', 2)`, "what-vacuum-does-not-know"],
+  ["%fs rm", `${CLONE} %fs rm -r /warehouse/t\nSELECT * FROM c`, "incident-missing-files"],
+  ["DROP TABLE", `${CLONE} DROP TABLE t; SELECT * FROM c`, undefined],
+]) {
+  test(`a file that is missing through ${cause} leads to ${lesson ?? "no lesson"}`, async ({ lab }) => {
+    await lab.run(`${OVERWRITTEN_TABLE}\n${script}`);
+    await expect(lab.latest).toContainText("FILE_NOT_EXIST");
+    // Once a later error has its link, this one has had time for its own.
+    await lab.run("%commit nobody");
+    await expect(lab.latest.getByRole("link")).toBeVisible();
+    const lessons = () => lab.results.nth(1).getByRole("link").evaluateAll((all) => all.map((it) => it.hash.split("/")[2]));
+    await expect.poll(lessons).toEqual(lesson ? [lesson] : []);
+  });
+}
+
+test("Python completes its own names, and none of SQL's", async ({ page, lab }) => {
+  const complete = async (typed) => {
+    await lab.type(typed.slice(0, -1));
+    await page.keyboard.type(typed.slice(-1));
+    await expect(page.getByRole("listbox").getByRole("option")).toHaveCount(1);
+    await page.keyboard.press("Tab");
+  };
+  await complete("%python\nselected = 1; sel");
+  await expect(lab.editor).toContainText("1; selected");
+  await lab.button("Python").click();
+  await complete("first = dt.file_uris(); dt.fi");
+  await expect(lab.editor).toHaveText("first = dt.file_uris(); dt.file_uris");
 });

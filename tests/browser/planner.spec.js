@@ -74,6 +74,7 @@ test("a day opens in the sandbox, and Undo brings back what was there", async ({
   await page.goto(link(`${NIGHTLY}\nfile_size: 50 GB`));
   await page.getByRole("slider").fill("3");
   await lab.button("Open day 3 in the sandbox").click();
+  await lab.button("Replace them").click();
   await expect(lab.totals).toContainText("2 of 8");
   await lab.run("RESTORE events TO VERSION AS OF 0");
   await expect(lab.latest).toContainText("2 files removed from the table, 2 added");

@@ -30,6 +30,7 @@ async function expectPrinted(lab, scripts, expected) {
     await expect(lab.latest, script).not.toContainText("Traceback");
     expect(await output(lab).textContent(), script).toBe(expected(script));
     await lab.button("Empty the lab").click();
+    await lab.button("Delete them").click();
     await expect(lab.results).toHaveCount(0);
   }
 }
@@ -85,7 +86,7 @@ test("the Python lesson prints the recorded lines", async ({ page, lab }) => {
     printed += (await output(lab).allTextContents()).join("");
     await page.getByRole("link", { name: /Next step|Finish the lesson/ }).click();
   }
-  expect(printed).toBe(readFileSync(`${RECORDINGS}/compaction.out`, "utf8"));
+  expect(printed).toBe(readFileSync("tests/conformance/python/compaction.out", "utf8"));
 });
 
 test("a link into a lesson runs no Python until Run is pressed", async ({ page, lab }) => {

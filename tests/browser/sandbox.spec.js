@@ -34,6 +34,7 @@ test("a dropped log gets its answer, which follows the slider and the clock", as
   await drop(lab, [twelveDays(info)]);
   await expect(lab.latest).toContainText("Imported orders: 12 commits, naming 24 files.");
   await expect(lab.latest).toContainText("statistics and partition values are real data");
+  await expect(lab.latest).toContainText("The lab clock moved back, from 2026-01-05 09:00:00 to 2025-03-12");
   await expect(lab.clock).toContainText("12 Mar 2025");
   await expect(answer(page)).toHaveText(/4 files.*4\.0 MB.*2 versions/);
   await expect(report(page)).toContainText(/Strays.*Files already vacuumed/);
@@ -51,6 +52,23 @@ test("a dropped log gets its answer, which follows the slider and the clock", as
   await lab.run("SELECT * FROM orders");
   await expect(lab.latest).toContainText("The rows were not imported");
   expect(requests).toEqual([]);
+});
+
+test("the hours box takes a fraction, and says what it cannot take", async ({ page, lab }) => {
+  await lab.run(OVERWRITTEN_TABLE);
+  await lab.button("What would VACUUM take?").click();
+  const hours = report(page).getByLabel("hours");
+  await hours.clear();
+  await hours.pressSequentially("1.05");
+  await expect(report(page)).toContainText("'interval 63 minutes'");
+  await expect(hours).toHaveValue("1.05");
+  for (const wrong of ["-3", "9999999"]) {
+    await hours.fill(wrong);
+    await expect(report(page).getByRole("alert")).toHaveText("Type a number from 0 to 876000.");
+  }
+  await page.getByRole("slider", { name: "Retention" }).press("Home");
+  await expect(hours).toHaveValue("0");
+  await expect(report(page).getByRole("alert")).toHaveCount(0);
 });
 
 test("a log of 10,000 commits and 100,000 files imports, and scrolls from end to end", async ({ page, lab }, info) => {
@@ -85,7 +103,9 @@ test("a downloaded table comes back with its history, and Undo takes it out", as
   await expect(lab.latest).toContainText("Imported t_2");
   await lab.run("SELECT * FROM t_2 VERSION AS OF 0");
   await expect(lab.latest).toContainText("first");
+  await expect(page.getByRole("status").filter({ hasText: "Imported t_2" })).toBeVisible();
   await lab.press("Undo");
+  await expect(page.getByRole("status").filter({ hasText: "Imported" })).toHaveCount(0);
   await expect(page.getByRole("combobox", { name: "Table" }).getByRole("option")).toHaveText(["t"]);
 });
 

@@ -56,6 +56,10 @@ test("Rows reads any version, and is reached by the arrow keys", async ({ page, 
   await expect(lab.view.getByRole("cell")).toHaveText(["2", "second", "3", "third"]);
   await lab.view.getByRole("spinbutton", { name: "Version" }).fill("0");
   await expect(lab.view.getByRole("cell")).toHaveText(["1", "first"]);
+  for (const wrong of ["0.5", "-1", "2"]) {
+    await lab.view.getByRole("spinbutton", { name: "Version" }).fill(wrong);
+    await expect(lab.view.getByRole("alert")).toHaveText("Type a whole number from 0 to 1.");
+  }
 });
 
 test("a query shows the files that it opened and skipped", async ({ lab }) => {

@@ -10,9 +10,14 @@ import {
 import { Prec, StateField } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 
-import { WORDS } from "./language.js";
+import { WORDS, pythonAt } from "./language.js";
 
-/** @typedef {{ tables: [name: string, columns: string[]][], keys: [name: string, about: string][] }} Vocabulary */
+/**
+ * @typedef {object} Vocabulary
+ * @property {[name: string, columns: string[]][]} tables
+ * @property {[name: string, about: string][]} keys
+ * @property {string[]} cells The Python that has run.
+ */
 
 const COMMANDS = ["%advance", "%begin", "%commit", "%crash", "%fs", "%rules"];
 
@@ -44,19 +49,48 @@ function options({ tables, keys }, code, word) {
   ];
 }
 
+/**
+ * @param {Vocabulary} vocabulary
+ * @param {string} code
+ * @param {string} before The line, up to the caret.
+ */
+function inSql(vocabulary, code, before) {
+  let word = /(?<![\w.])(?:%?[a-z_][\w.]*|%)$/i.exec(before.slice(-200))?.[0] ?? "";
+  // After an alias, as in `o.qty`, only the column is completed.
+  if (!/^(delta|spark|lab)\./i.test(word)) word = word.slice(word.lastIndexOf(".") + 1);
+  const isQuoted = before.split("'").length % 2 === 0 && !word.includes(".");
+  return { word, isProse: isQuoted || before.includes("--"), all: options(vocabulary, code, word) };
+}
+
+const STRING_OR_COMMENT = /"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|#.*/g;
+
+/**
+ * Python completes the names in the learner's own code: after a dot, those that have followed one.
+ *
+ * @param {Vocabulary} vocabulary
+ * @param {string} head The cell, up to the caret.
+ * @param {string} tail The rest of it.
+ */
+function inPython({ cells }, head, tail) {
+  const word = /\w*$/.exec(head.slice(-200))?.[0] ?? "";
+  const start = head.slice(0, head.length - word.length);
+  const names = start.endsWith(".") ? /(?<=\.)[a-z_]\w*/gi : /(?<![\w.])[a-z_]\w*/gi;
+  const bare = (/** @type {string} */ code) => code.replace(STRING_OR_COMMENT, " ");
+  const found = new Set([start + tail, ...cells].flatMap((code) => bare(code).match(names) ?? []));
+  return { word, isProse: bare(head).endsWith(" "), all: [...found].map((label) => ({ label })) };
+}
+
 /** @param {() => Vocabulary} vocabulary */
 function completion(vocabulary) {
   /** @type {import("@codemirror/autocomplete").CompletionSource} */
   const source = ({ explicit, pos, state }) => {
-    const line = state.doc.lineAt(pos);
-    const before = line.text.slice(0, pos - line.from);
-    let word = /(?<![\w.])(?:%?[a-z_][\w.]*|%)$/i.exec(before.slice(-200))?.[0] ?? "";
-    // After an alias, as in `o.qty`, only the column is completed.
-    if (!/^(delta|spark|lab)\./i.test(word)) word = word.slice(word.lastIndexOf(".") + 1);
-    const isQuoted = before.split("'").length % 2 === 0 && !word.includes(".");
-    if (!explicit && (!state.field(isTyping) || word.length < 2 || isQuoted || before.includes("--"))) return null;
-    const all = options(vocabulary(), state.doc.toString(), word);
-    if (!explicit && all.some(({ label }) => label.toLowerCase() === word.toLowerCase())) return null;
+    if (!explicit && !state.field(isTyping)) return null;
+    const python = pythonAt(state, pos);
+    const { word, isProse, all } = python
+      ? inPython(vocabulary(), ...python)
+      : inSql(vocabulary(), state.doc.toString(), state.sliceDoc(state.doc.lineAt(pos).from, pos));
+    const isWhole = all.some(({ label }) => label.toLowerCase() === word.toLowerCase());
+    if (!explicit && (word.length < 2 || isProse || isWhole)) return null;
     return { from: pos - word.length, options: all };
   };
   /** With no list open, Tab moves the focus on as usual. @param {EditorView} view */

@@ -37,6 +37,23 @@ export const highlighter = tagHighlighter(TOKENS);
 /** A line that is a lab command, which is not SQL and is not coloured as SQL. */
 export const LAB_COMMAND = /^[ \t]*%[a-z].*/g;
 
+const CELL_MARKER = /^[ \t]*-- COMMAND --.*/m;
+
+/**
+ * The Python before and after a place in the editor, if Run would take that place as Python.
+ *
+ * @param {import("@codemirror/state").EditorState} state
+ * @param {number} at
+ * @returns {[string, string] | undefined}
+ */
+export function pythonAt(state, at) {
+  const [head, tail] = [state.sliceDoc(0, at), state.sliceDoc(at)];
+  if (pythonLanguage.isActiveAt(state, at) && !head.trimStart().startsWith("%")) return [head, tail];
+  const cell = head.split(CELL_MARKER).at(-1) ?? "";
+  const mark = /^[ \t]*%python\s/im.exec(cell);
+  return mark ? [cell.slice(mark.index + mark[0].length), tail.split(CELL_MARKER)[0] ?? ""] : undefined;
+}
+
 const LONGEST_COLOURED = 20_000;
 
 /** @param {HTMLElement} parent */

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::{
     reference::Reference,
-    script::PieceKind,
+    script::{PYTHON_MARK, PieceKind},
     ui::session::{Event, Session},
 };
 
@@ -24,15 +24,25 @@ pub fn vocabulary(session: Session) -> String {
     let tables =
         overview.iter().flat_map(|it| it.tables.iter().chain(it.systems.tables.iter().map(|(_, table)| table)));
     let tables: Vec<_> = tables.map(|table| (&table.name, &table.columns)).collect();
-    json!({ "tables": tables, "keys": *KEYS }).to_string()
+    let entries = session.transcript.entries.read_untracked();
+    let cells = entries.iter().filter_map(|entry| match &*entry.event {
+        Event::Ran { piece, report } if report.cell.is_some() && report.error.is_none() => Some(&piece.text),
+        _ => None,
+    });
+    json!({ "tables": tables, "keys": *KEYS, "cells": cells.collect::<Vec<_>>() }).to_string()
 }
 
-/// Newest first, and each only once.
+/// Newest first, each only once, and as the editor's language would run it.
 pub fn earlier_commands(session: Session) -> String {
     let mut commands = Vec::new();
     for entry in session.transcript.entries.read_untracked().iter() {
         let Event::Ran { piece, .. } = &*entry.event else { continue };
-        let command = if piece.kind == PieceKind::Sql { format!("{};", piece.text) } else { piece.text.clone() };
+        let command = match (piece.kind, session.draft.is_python.get_untracked()) {
+            (PieceKind::Sql, true) => continue,
+            (PieceKind::Sql, false) => format!("{};", piece.text),
+            (PieceKind::Python, false) => format!("{PYTHON_MARK}{}", piece.text),
+            _ => piece.text.clone(),
+        };
         if !commands.contains(&command) {
             commands.push(command);
         }

@@ -10,6 +10,7 @@ mod rows;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
+pub use self::results::LatestResult;
 use self::{
     editor::Editor,
     python::{Languages, PythonProgress},
@@ -67,12 +68,33 @@ pub fn Console(session: Session) -> impl IntoView {
                     </button>
                     <Activity session />
                 </div>
+                <SetAside session />
                 <PythonProgress />
                 <p class="keys">"Tab completes a word. ↑ at the start recalls earlier commands."</p>
             </div>
             <Unavailable session />
             <Results session />
         </section>
+    }
+}
+
+/// The way back to typed text that a button has replaced.
+#[component]
+fn SetAside(session: Session) -> impl IntoView {
+    let draft = session.draft;
+    let bring_back = move |_| {
+        let Some(typed) = draft.aside.get() else { return };
+        draft.aside.set(None);
+        draft.set_aside();
+        let swapped = draft.aside.get();
+        draft.load(&typed);
+        draft.aside.set(swapped);
+        draft.wanted.notify();
+    };
+    view! {
+        <Show when=move || draft.aside.read().is_some()>
+            <p><button class="quiet" on:click=bring_back>"Bring back the text that was here"</button></p>
+        </Show>
     }
 }
 

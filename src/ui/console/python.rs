@@ -11,6 +11,7 @@ use crate::{
 #[component]
 pub fn Languages(session: Session) -> impl IntoView {
     let is_python = session.draft.is_python;
+    let lifetime = if session.is_lessons() { "from one run to the next." } else { "until Stop, Undo or a reload." };
     let choice = move |label: &'static str, python: bool| {
         view! {
             <button aria-pressed=move || (is_python.get() == python).to_string() on:click=move |_| is_python.set(python)>
@@ -23,7 +24,7 @@ pub fn Languages(session: Session) -> impl IntoView {
             {choice("SQL", false)}
             {choice("Python", true)}
             <Show when=move || is_python.get()>
-                <span class="muted">"Variables last until Stop, Undo or a reload."</span>
+                <span class="muted">"Variables last " {lifetime}</span>
             </Show>
         </div>
     }

@@ -14,7 +14,7 @@ use crate::{
         session::{Entry, Event, Session, VARIABLES_CLEARED, for_spark},
         widgets::{ErrorText, Sql},
     },
-    view::{Arrival, Report},
+    view::{Arrival, Report, ScanReport},
     words,
 };
 
@@ -23,13 +23,25 @@ pub fn Results(session: Session) -> impl IntoView {
     let entries = session.transcript.entries;
     view! {
         <div class="results" role="log" aria-label="Results">
-            <For each=move || entries.get() key=|entry| entry.id let:entry>
+            <For each=move || entries.get() key=|entry| entry.serial let:entry>
                 <Card session entry />
             </For>
         </div>
         <Show when=move || entries.with(|entries| entries.is_empty())>
             <p class="placeholder">"Results appear here, newest first."</p>
         </Show>
+    }
+}
+
+/// A copy of the newest card, for where the console is out of sight.
+#[component]
+pub fn LatestResult(session: Session) -> impl IntoView {
+    move || match session.is_running() {
+        true => view! { <p class="muted">"Running…"</p> }.into_any(),
+        false => {
+            let entry = session.transcript.entries.read().front().cloned();
+            entry.map(|entry| view! { <Card session entry /> }).into_any()
+        }
     }
 }
 
@@ -49,11 +61,12 @@ fn Card(session: Session, entry: Entry) -> impl IntoView {
             (false, view! { <p>{text}</p> }.into_any())
         }
         Event::Replaced(what) => {
-            let text = format!("The lab now holds {what}. Undo brings back what it held before.");
+            let text = format!("The lab now holds {what}. Until a reload, Undo brings back what it held before.");
             (false, view! { <p>{text}</p> }.into_any())
         }
         Event::Stopped { cleared_variables } => {
-            let text = "The lab is as the last finished statement left it, and Undo starts from here.";
+            let undo = if session.is_lessons() { "" } else { ", and Undo starts from here" };
+            let text = format!("The lab is as the last finished statement left it{undo}.");
             let note = cleared_variables.then(|| view! { <p class="note">{VARIABLES_CLEARED}</p> });
             (false, view! { <p><strong>"Stopped. "</strong> {text}</p> {note} }.into_any())
         }
@@ -87,6 +100,9 @@ fn Ran(session: Session, piece: Piece, report: Report) -> impl IntoView {
     };
     let wanted_package = report.cell.as_ref().and_then(|cell| cell.wanted_package.clone());
     let effect = describe(&report);
+    let is_half_done = report.cell.is_some() && report.error.is_some() && report.changed;
+    let warning = "The lines before the error changed the lab, and those changes stay. If you run the whole cell \
+                   again, they happen twice. Take those lines out first.";
     let note = |text| view! { <p class="note"><strong>"Note: "</strong> {text}</p> };
     view! {
         <div class="statement">
@@ -99,6 +115,7 @@ fn Ran(session: Session, piece: Piece, report: Report) -> impl IntoView {
         {report.error.map(|error| view! { <ErrorText error /> })}
         {wanted_package.map(|package| view! { <PackageOffer package /> })}
         {(!effect.is_empty()).then(|| view! { <p class="effect">{effect}</p> })}
+        {is_half_done.then(|| view! { <p class="note half-done"><strong>"Warning: "</strong> {warning}</p> })}
         {report.notes.into_iter().map(note).collect_view()}
         {report.rows.into_iter().chain(report.more).map(rows::lay_out).collect_view()}
     }
@@ -106,12 +123,23 @@ fn Ran(session: Session, piece: Piece, report: Report) -> impl IntoView {
 
 /// Which versions a statement read, and what it did to storage.
 fn describe(report: &Report) -> String {
-    let mut read: Vec<String> =
-        report.scans.iter().map(|it| format!("version {} of {}", it.version, it.table)).collect();
-    read.dedup();
+    let mut read = Vec::new();
+    for source in report.scans.iter().map(source) {
+        if !read.contains(&source) {
+            read.push(source);
+        }
+    }
     match read.is_empty() || report.changed || report.error.is_some() {
         true => report.effect.clone(),
         false => format!("Read {}. {}", words::list(&read, 3), report.effect),
+    }
+}
+
+/// Plain files go by their format and path, and have no versions.
+fn source(scan: &ScanReport) -> String {
+    match scan.table.split_once(".`/") {
+        Some((format, _)) if format != "delta" => scan.table.clone(),
+        _ => format!("version {} of {}", scan.version, scan.table),
     }
 }
 

@@ -8,7 +8,7 @@ mod runs;
 use leptos::prelude::*;
 
 use self::{flow::Flow, runs::Runs};
-use super::{session::Session, widgets::Sql};
+use super::{confirm::Confirm, session::Session, widgets::Sql};
 use crate::{
     Result,
     job::{FIELDS, Field, Job, Platform},
@@ -16,6 +16,7 @@ use crate::{
 };
 
 const FIRST_NAME: &str = "nightly";
+const UNSAVED: &str = "What you changed in the form is not saved, and will be lost.";
 
 /// What has been typed, which may not yet make a job.
 #[derive(Clone, Copy)]
@@ -23,10 +24,13 @@ struct Form {
     name: RwSignal<String>,
     /// In the order of `FIELDS`.
     values: [RwSignal<String>; FIELDS.len()],
+    /// Whether anything has been typed since it was filled.
+    is_touched: RwSignal<bool>,
 }
 
 impl Form {
     fn fill(self, job: &Job) {
+        self.is_touched.set(false);
         self.name.set(job.name.clone());
         FIELDS.iter().zip(self.values).for_each(|(field, value)| value.set(job.get(field.key)));
     }
@@ -52,24 +56,25 @@ pub fn Jobs(session: Session) -> impl IntoView {
 
 #[component]
 fn Card(session: Session, jobs: Memo<Vec<JobView>>) -> impl IntoView {
-    let form = Form { name: RwSignal::default(), values: std::array::from_fn(|_| RwSignal::default()) };
+    let values = std::array::from_fn(|_| RwSignal::default());
+    let form = Form { name: RwSignal::default(), values, is_touched: RwSignal::default() };
     form.fill(&Job::new(FIRST_NAME));
     let name = move || form.name.get().trim().to_owned();
-    // The form turns to whichever job was changed or run last, unless that would wipe what is being typed.
-    Effect::new(move |before: Option<Vec<JobView>>| {
-        let (before, now) = (before.unwrap_or_default(), jobs.get());
-        let is_as_shown = |it: &JobView| it.job.name == untrack(name) && before.iter().any(|old| old.job == it.job);
-        now.iter()
-            .find(|it| !before.contains(it))
-            .filter(|it| !is_as_shown(it))
-            .iter()
-            .for_each(|it| form.fill(&it.job));
-        now
-    });
     let saved = Memo::new(move |_| jobs.get().into_iter().find(|it| it.job.name == name()));
     let earlier = move || saved.get().map_or_else(|| Job::new(&name()), |it| it.job);
     let draft = Memo::new(move |_| form.read(earlier()));
     let is_unsaved = move || draft.get().ok() != saved.get().map(|it| it.job);
+    let has_edits = Signal::derive(move || form.is_touched.get() && is_unsaved());
+    // The form turns to whichever job was changed or run last, unless that would wipe what is being typed.
+    Effect::new(move |before: Option<Vec<JobView>>| {
+        let (before, now) = (before.unwrap_or_default(), jobs.get());
+        if let Some(changed) = now.iter().find(|it| !before.contains(it))
+            && !has_edits.get_untracked()
+        {
+            form.fill(&changed.job);
+        }
+        now
+    });
 
     let cannot_act = move || session.is_running() || draft.with(Result::is_err);
     let act = move |then_run: bool| {
@@ -77,13 +82,15 @@ fn Card(session: Session, jobs: Memo<Vec<JobView>>) -> impl IntoView {
         let commands = [is_unsaved().then(|| job.command_from(&earlier())), then_run.then(|| job.command("run"))];
         session.run_command(commands.into_iter().flatten().collect::<Vec<_>>().join("\n"));
     };
-    let remove = move |_| {
+    let remove = move || {
         session.focus.wants_job.set(false);
         saved.get().iter().for_each(|it| session.run_command(it.job.command("drop")));
     };
     let other = move |JobView { job, .. }| {
         let label = format!("Open {}", job.name);
-        (job.name != name()).then(|| view! { <button on:click=move |_| form.fill(&job)>{label}</button> })
+        (job.name != name()).then(|| view! {
+            <Confirm label question=UNSAVED yes="Drop my changes" ask_if=has_edits on_confirm=move || form.fill(&job) />
+        })
     };
     let input = move |(field, value): (&'static Field, RwSignal<String>)| {
         view! { <Show when=move || form.shows(field)><Input label=field.label choices=field.choices value /></Show> }
@@ -94,7 +101,7 @@ fn Card(session: Session, jobs: Memo<Vec<JobView>>) -> impl IntoView {
         <section class="card job" aria-label="Maintenance job">
             <h2 class="eyebrow">"Maintenance job, after Matillion's Vacuum Tables"</h2>
             <Flow job=shape last_run />
-            <div class="job-form">
+            <div class="job-form" on:input=move |_| form.is_touched.set(true)>
                 <Input label="Name" choices=&[] value=form.name />
                 {FIELDS.iter().zip(form.values).map(input).collect_view()}
             </div>
@@ -106,7 +113,7 @@ fn Card(session: Session, jobs: Memo<Vec<JobView>>) -> impl IntoView {
                 <button aria-disabled=move || (cannot_act() || !is_unsaved()).to_string() on:click=move |_| act(false)>
                     "Save the job"
                 </button>
-                <button on:click=remove>"Remove the job"</button>
+                <Confirm label="Remove the job" question=UNSAVED yes="Remove it" ask_if=has_edits on_confirm=remove />
                 {move || jobs.get().into_iter().map(other).collect_view()}
                 <span class="muted">{move || is_unsaved().then_some("Not saved yet.")}</span>
             </div>

@@ -14,12 +14,16 @@ use crate::{
     },
 };
 
+const MAX_UNDO: usize = 100;
+
 #[derive(Clone, Copy)]
 pub struct Desk {
     /// It has a worker of its own, so that Cancel costs the sandbox nothing.
     worker: Session,
-    sandbox: Session,
+    pub sandbox: Session,
     pub scenarios: RwSignal<Vec<Scenario>>,
+    /// What the form held before each change, oldest first.
+    earlier: RwSignal<Vec<Vec<Scenario>>>,
     /// Each forecast with the scenario that it is of, which may be older than the form.
     pub forecasts: RwSignal<Vec<(Scenario, Forecast)>>,
     pub advice: RwSignal<Option<Advice>>,
@@ -37,6 +41,7 @@ impl Desk {
             worker: Session::new(),
             sandbox,
             scenarios: RwSignal::new(vec![Scenario::parse(PRESETS[0].text).unwrap_or_default()]),
+            earlier: RwSignal::default(),
             forecasts: RwSignal::default(),
             advice: RwSignal::default(),
             caveats: RwSignal::default(),
@@ -49,7 +54,14 @@ impl Desk {
     pub fn open_link(self, link: &str) {
         match links::scenarios::read(link) {
             Ok(linked) if linked.is_empty() => self.simulate(),
-            Ok(linked) => self.replace(linked),
+            Ok(linked) => {
+                let is_first = self.earlier.read_untracked().is_empty() && self.forecasts.read_untracked().is_empty();
+                self.replace(linked);
+                // Nobody has seen the scenario that it replaced.
+                if is_first {
+                    self.earlier.set(Vec::new());
+                }
+            }
             Err(error) => {
                 // A job that ended later would clear the error.
                 self.cancel();
@@ -73,8 +85,7 @@ impl Desk {
             shared.for_each(|field| drop((field.set)(second, &(field.get)(first))));
         }
         if self.scenarios.with_untracked(|current| *current != scenarios) {
-            self.scenarios.set(scenarios);
-            self.advice.set(None);
+            self.change_to(scenarios);
             self.caveats.set(Vec::new());
         }
         self.simulate();
@@ -82,8 +93,7 @@ impl Desk {
 
     /// Takes the scenario that a table's log gave, and goes to the planner.
     pub fn adopt(self, derived: Derived) {
-        self.scenarios.set(vec![derived.scenario]);
-        self.advice.set(None);
+        self.change_to(vec![derived.scenario]);
         self.caveats.set(derived.caveats);
         location().set_hash(route::PLANNER).ok();
     }
@@ -93,18 +103,42 @@ impl Desk {
         let mut scenarios = self.scenarios.get_untracked();
         let edited = scenarios.iter_mut().enumerate().filter(|(at, _)| field.group != Group::Policy || *at == policy);
         edited.map(|(_, scenario)| (field.set)(scenario, text)).collect::<Result<Vec<()>, _>>()?;
-        self.scenarios.set(scenarios);
-        self.advice.set(None);
+        self.change_to(scenarios);
         self.simulate();
         Ok(())
     }
 
     pub fn toggle_comparison(self) {
-        self.scenarios.update(|scenarios| match &scenarios[..] {
+        let mut scenarios = self.scenarios.get_untracked();
+        match &scenarios[..] {
             [only] => scenarios.push(only.clone()),
             _ => scenarios.truncate(1),
-        });
+        }
+        self.change_to(scenarios);
+        self.simulate();
+    }
+
+    fn change_to(self, scenarios: Vec<Scenario>) {
+        let before = self.scenarios.get_untracked();
+        if before != scenarios {
+            self.earlier.update(|earlier| {
+                earlier.push(before);
+                earlier.drain(..earlier.len().saturating_sub(MAX_UNDO));
+            });
+        }
+        self.scenarios.set(scenarios);
         self.advice.set(None);
+    }
+
+    pub fn can_undo(self) -> bool {
+        !self.earlier.read().is_empty()
+    }
+
+    pub fn undo(self) {
+        let Some(scenarios) = self.earlier.try_update(Vec::pop).flatten() else { return };
+        self.scenarios.set(scenarios);
+        self.advice.set(None);
+        self.caveats.set(Vec::new());
         self.simulate();
     }
 
@@ -136,7 +170,7 @@ impl Desk {
             let Planned::Advice(advice) = self.work("Trying policies", Plan::Advice(asked.clone())).await? else {
                 return Ok(());
             };
-            self.scenarios.set(vec![Scenario { days: advice.scenario.days, ..asked }, advice.scenario.clone()]);
+            self.change_to(vec![Scenario { days: advice.scenario.days, ..asked }, advice.scenario.clone()]);
             let found = (advice.scenario.clone(), advice.forecast.clone());
             self.advice.set(Some(*advice));
             self.update_address();

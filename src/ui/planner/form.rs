@@ -32,6 +32,11 @@ pub fn Form(desk: Desk) -> impl IntoView {
                 "Describe a table and a policy. The lab's engine then lives through it, commit by commit, on files that have only a size."
             </p>
             <div class="actions" role="group" aria-label="Presets">{PRESETS.iter().map(preset).collect_view()}</div>
+            <div class="actions">
+                <button aria-disabled=move || (!desk.can_undo()).to_string() on:click=move |_| desk.undo()>
+                    "Undo the last change"
+                </button>
+            </div>
             <fieldset><legend class="eyebrow">"Workload"</legend> {rows(Group::Workload)}</fieldset>
             <fieldset>
                 <legend class="eyebrow">"Policy"</legend>

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     planner::Day,
     time::DAY,
-    ui::widgets::GridTable,
+    ui::{confirm::Confirm, sandbox_work::holds_work, widgets::GridTable},
     view::{Column, Grid},
     words,
 };
@@ -67,6 +67,7 @@ pub fn OverTime(desk: Desk) -> impl IntoView {
     });
     let (chosen, as_table) = (RwSignal::new(1), RwSignal::new(false));
     Effect::new(move || chosen.set(last.get()));
+    let holds_work = holds_work(desk.sandbox);
     let policy = move |policy: usize| {
         let all = desk.forecasts.get_untracked();
         let (scenario, forecast) = all.get(policy).cloned()?;
@@ -83,8 +84,15 @@ pub fn OverTime(desk: Desk) -> impl IntoView {
         Some(view! {
             <div class="charts">{shown}</div>
             <div class="actions">
-                <button on:click=move |_| desk.open_day(scenario.clone(), chosen.get_untracked())>"Open day " {chosen} " in the sandbox"</button>
                 <a class="button" href=csv download="forecast.csv">"Download CSV"</a>
+                <Confirm
+                    label=Signal::derive(move || format!("Open day {} in the sandbox", chosen.get()))
+                    question="This replaces the tables and files in your sandbox. Undo brings them back only until \
+                              you reload the page. To keep them, go to My work and save a file."
+                    yes="Replace them"
+                    ask_if=holds_work
+                    on_confirm=move || desk.open_day(scenario.clone(), chosen.get_untracked())
+                />
             </div>
         })
     };

@@ -1,16 +1,17 @@
 //! Where a user's own table or files come in.
 
+use std::sync::Arc;
+
 use leptos::{ev::Event as DomEvent, html, prelude::*};
 
 use crate::{
     Error, Result,
     messages::{Answer, Request},
     ui::{
-        session::{Event, Session},
+        session::{Entry, Event, Session},
         transfer::{self, Picked},
         widgets::ErrorText,
     },
-    view::Arrival,
 };
 
 const COPY_COMMANDS: [(&str, &str); 3] = [
@@ -21,8 +22,16 @@ const COPY_COMMANDS: [(&str, &str); 3] = [
 
 #[component]
 pub fn Intake(session: Session) -> impl IntoView {
-    let outcome = RwSignal::new(None::<Result<Arrival>>);
-    let arrival = move || outcome.get()?.ok();
+    let outcome = RwSignal::new(None::<Result<Entry>>);
+    // It is told of only until it is undone, or the lab is emptied.
+    let arrival = move || {
+        let Entry { event, undone, .. } = outcome.get()?.ok()?;
+        let is_listed = session.transcript.entries.read().iter().any(|entry| Arc::ptr_eq(&entry.event, &event));
+        match &*event {
+            Event::Imported(arrival) if is_listed && !undone.get() => Some(arrival.clone()),
+            _ => None,
+        }
+    };
     let receive = move |picked: Picked| {
         outcome.set(None);
         let started = session.perform(async move {
@@ -81,13 +90,15 @@ pub fn Intake(session: Session) -> impl IntoView {
     }
 }
 
-async fn import(session: Session, picked: &Picked) -> Result<Arrival> {
+/// Gives its entry in the results.
+async fn import(session: Session, picked: &Picked) -> Result<Entry> {
     let Answer::Imported(arrival) = session.ask(Request::Import(picked.items().await?)).await? else {
         return Err(Error::internal("the engine answered another question"));
     };
     if arrival.table.is_some() {
         session.focus.look_at(arrival.table.clone());
     }
-    session.transcript.add(Event::Imported(arrival.clone()));
-    Ok(arrival)
+    session.transcript.add(Event::Imported(arrival));
+    let entry = session.transcript.entries.read_untracked().front().cloned();
+    entry.ok_or_else(|| Error::internal("the import left no result"))
 }

@@ -1,15 +1,16 @@
 //! A lab with no goals, for the user's own tables and scripts.
 
 mod comparison;
+mod emptying;
 mod intake;
 mod link;
+mod share;
 mod takeaway;
 
 use leptos::prelude::*;
 
-use self::{comparison::CompareButton, intake::Intake, link::LinkNotice, takeaway::Takeaways};
+use self::{comparison::CompareButton, emptying::EmptyButton, intake::Intake, link::LinkNotice, takeaway::Takeaways};
 use super::{
-    confirm::Confirm,
     console::Console,
     header::Header,
     route::Section,
@@ -65,14 +66,7 @@ pub fn Sandbox(session: Session) -> impl IntoView {
                 </ul>
                 <CompareButton session />
                 <Takeaways session />
-                <div class="actions">
-                    <Confirm
-                        label="Empty the lab"
-                        question="This deletes the sandbox's tables, files and results for good."
-                        yes="Delete them"
-                        on_confirm=move || session.clear()
-                    />
-                </div>
+                <EmptyButton session label="Empty the lab" on_confirm=move || session.clear() />
             </section>
             <Console session />
             <Views session with_report=true />

@@ -42,8 +42,11 @@ pub fn fate(file: &FileView, now: Millis) -> String {
 /// `3f1a…` for `part-00000-3f1a9c07-….parquet`: the first characters that tell Spark's files apart.
 pub fn short_name(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or(path);
-    let id = name.strip_prefix("part-").and_then(|rest| Some(rest.split_once('-')?.1));
-    id.map_or_else(|| name.to_owned(), |id| format!("{}…", id.chars().take(4).collect::<String>()))
+    let numbered = |prefix: &str| Some(name.strip_prefix(prefix)?.split_once('-')?.1);
+    let kinds =
+        [("", numbered("part-")), ("change ", numbered("cdc-")), ("vector ", name.strip_prefix("deletion_vector_"))];
+    let short = |(kind, id): (_, Option<&str>)| Some(format!("{kind}{}…", id?.chars().take(4).collect::<String>()));
+    kinds.into_iter().find_map(short).unwrap_or_else(|| name.to_owned())
 }
 
 pub fn size_and_rows(file: &FileView) -> String {

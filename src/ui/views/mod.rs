@@ -6,6 +6,7 @@ mod files;
 mod history;
 mod labels;
 mod log;
+mod number_box;
 mod retention;
 mod rows;
 mod summary;
@@ -21,6 +22,7 @@ use self::{
     files::Files,
     history::History,
     log::Log,
+    number_box::{Complaint, NumberBox},
     retention::Retention,
     rows::Rows,
     summary::{Settings, Summary, Writers},
@@ -241,16 +243,17 @@ fn VersionStepper(table: Table) -> impl IntoView {
     let shown = move || chosen.get().unwrap_or_else(|| table.latest_version());
     let is_latest = move || shown() >= table.latest_version();
     let go = move |version: u64| chosen.set(Some(version.min(table.latest_version())));
+    let complaint = RwSignal::new(None);
     view! {
         <div class="stepper">
             <label>
                 "Version "
-                <input
-                    type="number"
-                    min="0"
-                    max=move || table.latest_version()
-                    prop:value=move || shown().to_string()
-                    on:input=move |event| event_target_value(&event).parse().into_iter().for_each(go)
+                <NumberBox
+                    value=Signal::derive(move || shown() as f64)
+                    max=Signal::derive(move || table.latest_version() as f64)
+                    is_whole=true
+                    complaint
+                    on_number=move |version: f64| go(version as u64)
                 />
             </label>
             <button aria-disabled=move || (shown() == 0).to_string() on:click=move |_| go(shown().saturating_sub(1))>
@@ -259,5 +262,6 @@ fn VersionStepper(table: Table) -> impl IntoView {
             <button aria-disabled=move || is_latest().to_string() on:click=move |_| go(shown() + 1)>"Later"</button>
             <span class="muted">{move || is_latest().then_some("the current version")}</span>
         </div>
+        <Complaint complaint />
     }
 }

@@ -4,7 +4,10 @@ use std::ops::RangeInclusive;
 
 use leptos::prelude::*;
 
-use super::{Table, failure, labels};
+use super::{
+    Table, failure, labels,
+    number_box::{Complaint, NumberBox},
+};
 use crate::{
     time::{HOUR, MINUTE, Millis, SECOND},
     ui::{
@@ -18,7 +21,7 @@ use crate::{
 const FILES_A_PAGE: usize = 10;
 /// The slider's stops, in hours, besides the table's own retention.
 const STOPS: [Millis; 18] = [0, 1, 6, 12, 24, 48, 72, 96, 120, 168, 240, 336, 504, 720, 1080, 2160, 4320, 8760];
-const MAX_HOURS: Millis = 876_000;
+const MAX_HOURS: f64 = 876_000.0;
 
 /// Open from the start for an imported table. While it is shut, it asks the engine for nothing.
 #[component]
@@ -102,11 +105,9 @@ fn Slider(chosen: RwSignal<Option<Millis>>, own: Memo<Millis>) -> impl IntoView 
         let stop = event_target_value(&event).parse().ok().and_then(|at: usize| stops.with(|it| it.get(at).copied()));
         chosen.set(stop);
     };
-    let type_hours = move |event| {
-        if let Ok(hours @ 0..=MAX_HOURS) = event_target_value(&event).parse::<Millis>() {
-            chosen.set(Some(hours * HOUR));
-        }
-    };
+    let complaint = RwSignal::new(None);
+    let hours = Signal::derive(move || current() as f64 / HOUR as f64);
+    let type_hours = move |hours: f64| chosen.set(Some((hours * (HOUR / SECOND) as f64).round() as Millis * SECOND));
     let relation = move || match current() == own.get() {
         true => "the table's own setting".to_owned(),
         false => format!("the table has {}", words::duration(own.get())),
@@ -127,10 +128,11 @@ fn Slider(chosen: RwSignal<Option<Millis>>, own: Memo<Millis>) -> impl IntoView 
                 on:input=slide
             />
             <label>
-                <input type="number" min="0" max=MAX_HOURS prop:value=move || (current() / HOUR).to_string() on:input=type_hours />
+                <NumberBox value=hours max=MAX_HOURS complaint on_number=type_hours />
                 " hours"
             </label>
         </div>
+        <Complaint complaint />
     }
 }
 

@@ -20,6 +20,8 @@ use crate::{
 
 const VERSIONS_A_PAGE: usize = 8;
 const FILES_A_PAGE: usize = 12;
+/// The letters that fit the first column at its narrowest.
+const SHORT_NAME: usize = 7;
 
 #[component]
 pub fn Timeline(table: Table) -> impl IntoView {
@@ -74,39 +76,46 @@ fn Chart(table: Table, versions: Vec<VersionView>, files: Vec<FileView>, cutoff:
     let rules =
         (0..versions.len()).map(|at| view! { <span class="rule" style:grid-column=tracks(&(at..at + 1))></span> });
     let (columns, is_empty) = (versions.len().max(1).to_string(), files.is_empty());
+    let has_long_names = files.iter().any(|file| labels::short_name(&file.path).chars().count() > SHORT_NAME);
     let rows = files.into_iter().map(|file| {
         let bars = bars(&file, &versions, table.now());
         view! { <FileRow table file bars /> }
     });
     let rows = rows.collect_view();
+    let heads =
+        versions.into_iter().enumerate().map(|(column, version)| view! { <VersionHead table version column /> });
     view! {
         <p class="cutoff">{caption}</p>
-        <div class="scroller">
-            <div class="timeline" style=("--versions", columns)>
-                <div class="lane backdrop" aria-hidden="true">
-                    <span class="retained" style:grid-column=tracks(&retained)></span>
-                    {rules.collect_view()}
-                    {beam}
+        <div class="chart-of-files" class:long-names=has_long_names style=("--versions", columns)>
+            <p class="scroll-hint" aria-hidden="true">"↔ Scroll sideways for more versions"</p>
+            <div class="scroller">
+                <div class="timeline">
+                    <div class="lane backdrop" aria-hidden="true">
+                        <span class="retained" style:grid-column=tracks(&retained)></span>
+                        {rules.collect_view()}
+                        {beam}
+                    </div>
+                    <div class="lane" role="group" aria-label="Versions">
+                        <span class="edge">{(first > 0).then_some("…")}</span>
+                        {heads.collect_view()}
+                        <span class="edge">{if shows_latest { "now" } else { "…" }}</span>
+                    </div>
+                    <div role="group" aria-label="Data files">{rows}</div>
+                    {is_empty.then(|| view! { <p class="placeholder">"No data files."</p> })}
                 </div>
-                <div class="lane" role="group" aria-label="Versions">
-                    <span class="edge">{(first > 0).then_some("…")}</span>
-                    {versions.into_iter().map(|version| view! { <VersionHead table version /> }).collect_view()}
-                    <span class="edge">{if shows_latest { "now" } else { "…" }}</span>
-                </div>
-                <div role="group" aria-label="Data files">{rows}</div>
-                {is_empty.then(|| view! { <p class="placeholder">"No data files."</p> })}
             </div>
         </div>
     }
 }
 
 #[component]
-fn VersionHead(table: Table, version: VersionView) -> impl IntoView {
+fn VersionHead(table: Table, version: VersionView, column: usize) -> impl IntoView {
     let (focus, number) = (table.session.focus, version.version);
     let labels::Readability { sign, word, class } = labels::readability(&version);
     view! {
         <button
             class="version"
+            style:grid-column=tracks(&(column..column + 1))
             title=format!("{} at {}", version.operation, words::timestamp(version.timestamp))
             aria-label=format!("v{number}, {}, {word}", version.operation)
             aria-pressed=move || (focus.version.get() == Some(number)).to_string()
