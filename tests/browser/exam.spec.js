@@ -114,8 +114,9 @@ test("under a course, a new attempt keeps the points and what hints have cost", 
   await expect(lab.guide).toContainText("Step 1 of");
   await page.evaluate(() => answer(null));
   await lab.button("Hint").click();
-  await lab.pass(`${ANSWERS[0]}; DROP TABLE orders`);
+  await lab.pass(ANSWERS[0]);
   await lab.next(2);
+  await lab.run("DROP TABLE orders");
   await startAgain(lab);
   await expect(lab.guide).toContainText(/0.75 of 4.*passed this step earlier/s);
   await lab.pass(ANSWERS[0]);

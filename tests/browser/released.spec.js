@@ -35,11 +35,13 @@ for (const release of RELEASES) {
     test("opens its sandbox, its lesson and its draft", async ({ page, lab, desk }) => {
       await lab.open("sandbox");
       await expect(lab.editor).toHaveText("SELECT 'not run yet'");
-      await expect(lab.latest).toContainText("%use spark");
+      await expect(lab.results.nth(1)).toContainText("%use spark");
       await lab.run("%commit merger\nSELECT upper(note) FROM shop.orders WHERE id = 3");
       await expect(lab.latest).toContainText("KETTLE");
 
-      await lab.open("lessons/vacuum/2");
+      await lab.open("lessons/vacuum/1");
+      await expect(lab.guide).toContainText("passed this step earlier");
+      await page.getByRole("link", { name: "Next step" }).click();
       await expect(lab.guide).toContainText("Your lab is as you left it");
       await expect(lab.editor).toHaveText("RESTORE TABLE stock");
 

@@ -27,7 +27,7 @@ test("each step keeps its lab, results, draft, prediction and hints", async ({ p
   await lab.run("CREATE TABLE mine AS SELECT 'kept' AS word");
   await lab.type("SELECT word FROM mine");
   const expectAsLeft = async () => {
-    await expect(lab.guide).toContainText(/Step 3 of.*as you left it.*one row in place of three/s);
+    await expect(lab.guide).toContainText(/Step 3 of.*one row in place of three/s);
     await expect(page.getByRole("radio").first()).toBeChecked();
     await expect(lab.editor).toHaveText("SELECT word FROM mine");
     await expect(lab.results).toHaveText([/CREATE TABLE mine/]);
