@@ -42,6 +42,8 @@ reaches_compiler() {
   mkdir -p "$place/clone" "$place/calls"
   git ls-files --cached --others --exclude-standard -z | tar --create --null --ignore-failed-read --files-from - |
     tar --extract --directory "$place/clone"
+  # The last command's output must not be taken for this one's.
+  : >"$scratch/log"
   # With job control, the command gets a process group that can be ended whole.
   set -m
   COMPILER_CALLS=$place/calls RUSTC_WRAPPER=$scratch/rustc CARGO_HOME=$place/cargo CARGO_TARGET_DIR=$place/build \
