@@ -70,7 +70,12 @@ impl Package {
         let ids: Vec<String> = (1..=lessons.len()).map(|number| format!("lesson-{number}")).collect();
         let entry = |(id, lesson): (&String, &&Lesson)| {
             let (Score { possible, needed, .. }, steps) = (lesson.score(&[]), lesson.steps.len());
-            json!({"id": id, "title": lesson.title, "steps": steps, "possible": possible, "needed": needed})
+            let mut entry =
+                json!({"id": id, "title": lesson.title, "steps": steps, "possible": possible, "needed": needed});
+            if lesson.is_exam() {
+                entry["exam"] = true.into();
+            }
+            entry
         };
         let entries: Vec<_> = ids.iter().zip(&lessons).map(entry).collect();
         let texts: Vec<&str> = handouts.iter().map(|handout| handout.markdown.as_str()).collect();

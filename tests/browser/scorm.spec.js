@@ -187,6 +187,26 @@ test("a unit's links stay inside it, and with no platform its total outlasts a r
   await expect(page.getByRole("button", { name: "Recover from a bad delete · 1/2" })).toBeVisible();
 });
 
+test("with no platform, the next learner at a computer starts an exam afresh", async ({ page, desk, host }) => {
+  await desk.open((await template("graded")).replace("pass_mark", "exam: true\npass_mark"));
+  await desk.button("SCORM").click();
+  await publish(desk, host);
+  const sit = async (tab) => {
+    await tab.goto(`${host.origin}${FOLDER}scorm.html`);
+    return new Exercise(tab.frameLocator("iframe"));
+  };
+  const first = await sit(page);
+  await first.pass(ANSWERS[0]);
+  await untilSaved(first.page);
+
+  const tab = await page.context().newPage();
+  const next = await sit(tab);
+  await next.button("Start a new attempt").click();
+  await expect(next.guide).toContainText("0 of 4 points");
+  await next.button("Hint").click();
+  await expect(tab.getByRole("status", { name: "Score" })).toContainText("Score: 0%");
+});
+
 test("a package whose lesson needs Python carries it, and runs it", async ({ page, desk, host }) => {
   await desk.open(await template("python"));
   await desk.button("SCORM").click();

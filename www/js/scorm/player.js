@@ -121,6 +121,8 @@ class Player {
   /** @param {any} message */
   #hear(message) {
     if (message?.subject === "SPLICE.getState") {
+      // With no platform, nothing says who the learner is. Left unanswered, an exam asks whose its saved work is.
+      if (!this.#platform && this.#unit.lessons[this.#record.open].exam) return;
       const answer = {
         subject: "SPLICE.getState.response",
         message_id: message.message_id,
@@ -134,6 +136,8 @@ class Player {
   }
 
   #save() {
+    // With no platform, the score falls when a learner starts a new attempt.
+    if (!this.#platform) this.#grade = new Grade(undefined);
     const result = this.#grade.result(this.#record.score());
     this.#browser?.save(this.#record.encode());
     this.#isSaved = this.#platform?.save(this.#record.encode(), result) ?? true;

@@ -3,7 +3,7 @@
 // `src/teaching/scorm.rs` refuses a unit for which that form could pass 4,096 characters.
 
 // Points are in hundredths, and steps are counted from 1.
-/** @typedef {{ id: string, title: string, steps: number, possible: number, needed: number }} Lesson */
+/** @typedef {{ id: string, title: string, steps: number, possible: number, needed: number, exam?: true }} Lesson */
 /** @typedef {{ format: number, key: string, title: string, python: boolean, lessons: Lesson[] }} Unit */
 /** @typedef {{ passed: number[], revealed: number[], hints: number[] }} Marks */
 /** @typedef {{ format: number, attempt: string, step: number } & Marks} State */
