@@ -92,9 +92,16 @@ test("a draft starts from the sandbox, a built-in lesson or a Windows file, and 
   expect(await desk.markdown()).toBe(graded);
 
   await page.getByRole("link", { name: "All drafts" }).click();
-  await desk.button("Delete From my sandbox").click();
-  await desk.button("Delete for good? From my sandbox").click();
   const drafts = page.getByRole("list", { name: "Drafts" }).getByRole("link");
+  await desk.button("Delete From my sandbox").dblclick();
+  await expect(page.getByRole("alertdialog")).toContainText('Delete "From my sandbox"?');
+  await desk.button("Cancel").click();
+  await untilSaved(page);
+  await page.reload();
+  await expect(drafts).toHaveCount(3);
+  await desk.button("Delete From my sandbox").click();
+  await expect(desk.button("Cancel")).toBeFocused();
+  await desk.button("Delete it for good").click();
   await expect(drafts).toHaveText(["Recover from a bad delete", "Time travel and RESTORE"]);
   await page.getByLabel("Open a lesson's file").setInputFiles(file("big.md", "x".repeat(2_000_001)));
   await expect(page.getByRole("alert")).toContainText("big.md is larger than a lesson's limit of 2.0 MB.");
@@ -271,7 +278,7 @@ for (const [colorScheme, width] of [
     await expect(desk.problems).toContainText("Line 34");
     await audit(page);
     await page.getByRole("link", { name: "All drafts" }).click();
-    await expect(page.getByRole("list", { name: "Drafts" })).toBeVisible();
+    await desk.button("Delete Recover from a bad delete").click();
     await audit(page);
     await page.goto(`${link}`.replace("#", "?embed=1#"));
     await page.getByText("Hand in a receipt").click();

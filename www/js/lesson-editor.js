@@ -1,6 +1,6 @@
 // The editor for a lesson's Markdown.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } from "@codemirror/commands";
 import { markdown } from "@codemirror/lang-markdown";
 import { pythonLanguage } from "@codemirror/lang-python";
 import { syntaxHighlighting } from "@codemirror/language";
@@ -74,8 +74,16 @@ export class LessonEditor {
       changes: { from, to: old.length - kept, insert: text.slice(from, text.length - kept) },
       selection: { anchor: from },
       effects: EditorView.scrollIntoView(from, { yMargin: 120 }),
-      annotations: fromPage.of(true),
+      annotations: [fromPage.of(true), isolateHistory.of("full")],
     });
+  }
+
+  undo() {
+    undo(this.#view);
+  }
+
+  redo() {
+    redo(this.#view);
   }
 
   /** @param {string} problemsJson */

@@ -27,6 +27,12 @@ extern "C" {
     pub fn go_to_line(this: &LessonEditor, line: usize);
 
     #[wasm_bindgen(method)]
+    pub fn undo(this: &LessonEditor);
+
+    #[wasm_bindgen(method)]
+    pub fn redo(this: &LessonEditor);
+
+    #[wasm_bindgen(method)]
     pub fn destroy(this: &LessonEditor);
 
     #[wasm_bindgen(catch, js_name = zipPackage)]

@@ -1,4 +1,4 @@
-//! The Markdown editor, kept in step with the draft, and the data files that are put into it.
+//! The Markdown editor, kept in step with the draft.
 
 use leptos::{html, prelude::*, task::spawn_local};
 use wasm_bindgen::prelude::*;
@@ -7,15 +7,7 @@ use super::{
     bridge::{LessonEditor, open_lesson_editor},
     manuscript::Manuscript,
 };
-use crate::{
-    Error, Result,
-    lesson::{LARGEST_FILE, Problem},
-    teaching::slug,
-    ui::{bridge::describe, transfer::Picked},
-    words,
-};
-
-const MAX_ATTACHED: usize = 50;
+use crate::{Error, ui::bridge::describe};
 
 struct Mounted(LessonEditor);
 
@@ -55,38 +47,18 @@ pub fn Editor(manuscript: Manuscript) -> impl IntoView {
             editor.go_to_line(line);
         }
     });
-    view! { <div class="card lesson-editor" node_ref=parent></div> }
-}
-
-/// Writes each file into the lesson, under `/data`.
-pub fn attach(manuscript: Manuscript, picked: Picked) {
-    spawn_local(async move {
-        manuscript.failure.try_set(attach_all(manuscript, &picked).await.err());
-    });
-}
-
-async fn attach_all(manuscript: Manuscript, picked: &Picked) -> Result<()> {
-    let items = picked.listing(MAX_ATTACHED).await?;
-    if items.len() > MAX_ATTACHED {
-        return Err(Error::limit(format!("Attach up to {MAX_ATTACHED} files at once.")));
+    let button = move |label: &'static str, command: fn(&LessonEditor)| {
+        let press = move |_| mounted.read_untracked().iter().for_each(|Mounted(editor)| command(editor));
+        view! { <button class="quiet" on:click=press>{label}</button> }
+    };
+    view! {
+        <div class="card lesson-editor" node_ref=parent></div>
+        <div class="actions">
+            {button("Undo", LessonEditor::undo)}
+            {button("Redo", LessonEditor::redo)}
+            <span class="muted" role="status" aria-label="Draft">
+                {move || manuscript.news().unwrap_or_else(|| "The draft is saved as you type.".to_owned())}
+            </span>
+        </div>
     }
-    let limit = words::size(LARGEST_FILE as u64);
-    for (at, item) in items.iter().enumerate() {
-        let too_large =
-            || Error::limit(format!("{} was not attached: a lesson with its files may be up to {limit}.", item.path));
-        if item.size > LARGEST_FILE as u64 {
-            return Err(too_large());
-        }
-        let (bytes, path) = (picked.bytes(at).await?, format!("/data/{}", plain_name(item.name())));
-        manuscript.edit(|document| {
-            document.with_file(&path, &bytes).map_err(|problem| Problem { message: too_large().message, ..problem })
-        })?;
-    }
-    Ok(())
-}
-
-/// One that needs no quoting in SQL or Markdown.
-fn plain_name(name: &str) -> String {
-    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter));
-    if is_plain { name.to_owned() } else { name.split('.').map(slug).collect::<Vec<_>>().join(".") }
 }

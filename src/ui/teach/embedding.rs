@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use super::{
     fields::{Copyable, LocalWarning, Tick},
     manuscript::Manuscript,
+    script::{Script, ScriptFields},
     share::UrlField,
     verify::Unverified,
 };
@@ -28,29 +29,44 @@ fn route_to(subject: &Subject) -> Result<String> {
 
 #[component]
 pub fn Embedding(manuscript: Manuscript) -> impl IntoView {
+    let (query, is_sandbox) = (manuscript.choice::<String>("embed"), manuscript.choice::<bool>("embed-sandbox"));
     let id = format!("lab-{}", manuscript.id.read_value().chars().take(6).collect::<String>());
-    let (options, is_sandbox) = (RwSignal::new(Options { id, ..Options::default() }), RwSignal::new(false));
-    let setup = manuscript.lesson.with_untracked(|it| Some(it.as_ref()?.setup.as_ref()?.text.clone()));
-    let script = RwSignal::new(setup.unwrap_or_default());
+    let saved = Options::read(&query.get_untracked()).and_then(Result::ok);
+    let options = RwSignal::new(Options { id, ..saved.unwrap_or_default() });
+    Effect::watch(move || options.read().url("", ""), move |text, _, _| query.set(text.clone()), false);
+    // An exam's later steps cannot be set up alone.
+    let steps = Memo::new(move |_| {
+        manuscript.lesson.with(|it| it.as_ref().filter(|it| !it.is_exam()).map_or(0, |lesson| lesson.steps.len()))
+    });
+    // A choice that no longer fits the lesson, or whose control is hidden, must not reach the HTML.
+    let fitting = Memo::new(move |_| match options.get() {
+        Options { id, theme, views, .. } if is_sandbox.get() => Options { id, theme, views, ..Options::default() },
+        chosen => Options { step: chosen.step.filter(|at| *at < steps.get()), ..chosen },
+    });
+    let script = Script::of(manuscript);
     let subject = move || match manuscript.url.get() {
-        _ if is_sandbox.get() => Ok(Subject::Sandbox(script.get())),
+        _ if is_sandbox.get() => Ok(Subject::Sandbox(script.whole())),
         url if url.trim().is_empty() => manuscript.carried().map(Subject::Lesson),
         url => Source::remote(&url).map(Subject::Lesson),
     };
-    let url: Memo<Result<String>> = Memo::new(move |_| Ok(options.read().url(&route::page(), &route_to(&subject()?)?)));
+    let url: Memo<Result<String>> = Memo::new(move |_| Ok(fitting.read().url(&route::page(), &route_to(&subject()?)?)));
     let as_iframe = Memo::new(move |_| Ok(iframe(&url.get()?, &manuscript.title())));
-    let as_element = Memo::new(move |_| options.read().element(&route::page(), &subject()?));
+    let as_element = Memo::new(move |_| fitting.read().element(&route::page(), &subject()?));
 
     let choose = move |event| {
         let value = event_target_value(&event);
         is_sandbox.set(value == SANDBOX);
         options.write().step = value.parse().ok();
     };
-    // An exam's later steps cannot be set up alone.
-    let steps = Memo::new(move |_| {
-        manuscript.lesson.with(|it| it.as_ref().filter(|it| !it.is_exam()).map_or(0, |lesson| lesson.steps.len()))
-    });
-    let step = |at: usize| view! { <option value=at>{format!("Step {} alone", at + 1)}</option> };
+    let is_whole = move || !is_sandbox.get() && fitting.read().step.is_none();
+    let step = move |at: usize| {
+        let is_chosen = move || fitting.read().step == Some(at);
+        view! { <option value=at prop:selected=is_chosen>{format!("Step {} alone", at + 1)}</option> }
+    };
+    let theme_option = move |value: &'static str, label: &'static str| {
+        let is_chosen = move || options.read().theme.as_deref().unwrap_or_default() == value;
+        view! { <option value=value prop:selected=is_chosen>{label}</option> }
+    };
     let theme = move |event| options.write().theme = Some(event_target_value(&event)).filter(|it| !it.is_empty());
     let view_tick = move |tab: Tab| {
         let set = move |is_on: bool| {
@@ -70,27 +86,22 @@ pub fn Embedding(manuscript: Manuscript) -> impl IntoView {
             <label class="entry">
                 "Show"
                 <select on:change=choose>
-                    <option value="">"The whole lesson"</option>
+                    <option value="" prop:selected=is_whole>"The whole lesson"</option>
                     <For each=move || 0..steps.get() key=|at| *at children=step />
-                    <option value=SANDBOX>"A sandbox with a script"</option>
+                    <option value=SANDBOX prop:selected=is_sandbox>"A sandbox with a script"</option>
                 </select>
             </label>
             <label class="entry">
                 "Theme"
                 <select on:change=theme>
-                    <option value="">"As the reader's system"</option>
-                    <option value="light">"Light"</option>
-                    <option value="dark">"Dark"</option>
+                    {theme_option("", "As the reader's system")}
+                    {theme_option("light", "Light")}
+                    {theme_option("dark", "Dark")}
                 </select>
             </label>
         </div>
         <fieldset class="entries"><legend>"Views"</legend> {Tab::ALL.map(view_tick)}</fieldset>
-        <Show
-            when=move || !is_sandbox.get()
-            fallback=move || view! {
-                <label class="entry">"Script" <textarea rows="5" bind:value=script></textarea></label>
-            }
-        >
+        <Show when=move || !is_sandbox.get() fallback=move || view! { <ScriptFields script /> }>
             <fieldset class="entries">
                 <legend>"Offer"</legend>
                 {offer("Hints", |it| &mut it.hints)}

@@ -1,7 +1,9 @@
 //! The draft that is open: its text, what it reads as, and what is known to be wrong with it.
 
 use leptos::prelude::*;
+use serde::{Serialize, de::DeserializeOwned};
 
+use super::catalogue::write_draft;
 use crate::{
     Error, Result,
     lesson::{Lesson, Problem, editing::Document},
@@ -10,8 +12,14 @@ use crate::{
     workspace::MARKDOWN,
 };
 
+/// Followed by a name. It holds, as JSON, a choice that was made in one of the tools.
+const CHOICE: &str = "page/teach/";
+
 #[derive(Clone, Copy)]
 pub struct Manuscript {
+    kept: StoredValue<Kept, LocalStorage>,
+    /// The text that a control last wrote, and what it said of that.
+    announced: RwSignal<Option<(String, String)>>,
     pub id: StoredValue<String>,
     pub text: RwSignal<String>,
     pub handout: Memo<Result<Handout, Vec<Problem>>>,
@@ -31,13 +39,32 @@ pub struct Manuscript {
 impl Manuscript {
     pub fn open(id: String, kept: Kept) -> Self {
         let text = RwSignal::new(kept.journal().text(MARKDOWN).unwrap_or_default().to_owned());
-        Effect::new(move || kept.note(MARKDOWN, Some(text.get())));
+        let kept = StoredValue::new_local(kept);
+        Effect::watch(move || text.get(), move |text, _, _| write_draft(&kept.read_value(), text), false);
         let handout = Memo::new(move |_| text.with(|text| Handout::new(text)));
         let lesson = Memo::new(move |last: Option<&Option<Lesson>>| {
             handout.with(|it| it.as_ref().ok().map(|it| it.lesson.clone())).or_else(|| last?.clone())
         });
-        let (sought, verified, failure, url) = Default::default();
-        Self { id: StoredValue::new(id), text, handout, lesson, line: RwSignal::new(1), sought, verified, failure, url }
+        let (announced, sought, verified, failure) = Default::default();
+        let (id, line, url) = (StoredValue::new(id), RwSignal::new(1), choice(kept, "url"));
+        Self { kept, announced, id, text, handout, lesson, line, sought, verified, failure, url }
+    }
+
+    /// A choice that is saved with the draft, so that it outlasts its tool and the page.
+    pub fn choice<T: Choice>(self, name: &str) -> RwSignal<T> {
+        choice(self.kept, name)
+    }
+
+    /// Sets the text, with news of the change that shows until the next.
+    pub fn announce(self, text: String, news: String) {
+        self.announced.set(Some((text.clone(), news)));
+        self.text.set(text);
+    }
+
+    pub fn news(self) -> Option<String> {
+        let announced = self.announced.read();
+        let (text, news) = announced.as_ref()?;
+        self.text.with(|now| now == text).then(|| news.clone())
     }
 
     pub fn title(self) -> String {
@@ -62,4 +89,17 @@ impl Manuscript {
         self.text.set(changed.map_err(|problem| Error::new("LAB_INVALID_LESSON", problem.message))?);
         Ok(())
     }
+}
+
+pub trait Choice: Default + Serialize + DeserializeOwned + Send + Sync + 'static {}
+
+impl<T: Default + Serialize + DeserializeOwned + Send + Sync + 'static> Choice for T {}
+
+fn choice<T: Choice>(kept: StoredValue<Kept, LocalStorage>, name: &str) -> RwSignal<T> {
+    let key = format!("{CHOICE}{name}");
+    let saved = kept.read_value().journal().text(&key).and_then(|json| serde_json::from_str(json).ok());
+    let value = RwSignal::new(saved.unwrap_or_default());
+    let json = move || serde_json::to_string(&*value.read()).ok();
+    Effect::watch(json, move |json, _, _| kept.read_value().note(&key, json.clone()), false);
+    value
 }

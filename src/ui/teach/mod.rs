@@ -2,28 +2,33 @@
 
 mod bridge;
 mod catalogue;
+mod drafts;
 mod editor;
 mod embedding;
 mod fields;
 mod goal_menu;
 mod grading;
+mod intake;
 mod manuscript;
 mod package;
 mod preview;
 mod receipts;
+mod script;
 mod share;
 mod start;
 mod task;
 mod verify;
+mod withheld;
 
 use leptos::prelude::*;
 
 use self::{
-    editor::{Editor, attach},
+    editor::Editor,
     embedding::Embedding,
     fields::{Failure, FileButton},
     goal_menu::GoalMenu,
     grading::GradingForm,
+    intake::Intake,
     manuscript::Manuscript,
     package::Packaging,
     preview::Preview,
@@ -31,6 +36,7 @@ use self::{
     share::Share,
     start::Start,
     verify::{Findings, VerifyButton},
+    withheld::WithheldFiles,
 };
 use super::{
     header::Header,
@@ -100,9 +106,10 @@ fn SavedDraft(id: String) -> impl IntoView {
 fn Desk(id: String, kept: Kept) -> impl IntoView {
     let manuscript = Manuscript::open(id, kept);
     let (class, chosen) = (Class::of(manuscript), RwSignal::new(Tool::Preview));
+    let intake = Intake { manuscript, class, show_receipts: Callback::new(move |()| chosen.set(Tool::Receipts)) };
     let is_over = receive_drops(move |picked| match chosen.get_untracked() {
-        Tool::Receipts => class.receive(picked),
-        _ => attach(manuscript, picked),
+        Tool::Receipts => intake.grade(picked),
+        _ => intake.receive(picked),
     });
     let button = move |(tool, label): (Tool, &'static str)| {
         let is_chosen = move || (chosen.get() == tool).to_string();
@@ -114,12 +121,12 @@ fn Desk(id: String, kept: Kept) -> impl IntoView {
         Tool::Format => view! { <Text prose=Prose::new(include_str!("format.md")) /> }.into_any(),
         Tool::Share => view! { <Share manuscript /> }.into_any(),
         _ if !is_sound.get() => {
-            view! { <p class="placeholder">"First mend the problems listed above the editor."</p> }.into_any()
+            view! { <p class="placeholder">"First fix the problems listed above the editor."</p> }.into_any()
         }
         Tool::Grading => view! { <GradingForm manuscript /> }.into_any(),
         Tool::Embed => view! { <Embedding manuscript /> }.into_any(),
         Tool::Scorm => view! { <Packaging manuscript /> }.into_any(),
-        Tool::Receipts => view! { <Receipts class is_over /> }.into_any(),
+        Tool::Receipts => view! { <Receipts class is_over receive=move |picked| intake.grade(picked) /> }.into_any(),
     };
     view! {
         <main class="desk">
@@ -130,11 +137,11 @@ fn Desk(id: String, kept: Kept) -> impl IntoView {
                 </div>
                 <div class="actions">
                     <VerifyButton manuscript />
-                    <FileButton label="Attach data files" receive=move |picked| attach(manuscript, picked) />
-                    <span class="muted">"The draft is saved as you type."</span>
+                    <FileButton label="Attach data files" receive=move |picked| intake.receive(picked) />
                 </div>
                 <GoalMenu manuscript />
                 <Failure failure=manuscript.failure />
+                <WithheldFiles manuscript />
                 <Findings manuscript />
                 <Editor manuscript />
             </section>

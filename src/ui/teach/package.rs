@@ -1,6 +1,7 @@
 //! Makes a SCORM package of the draft, or of a unit that has it.
 
-use leptos::prelude::*;
+use leptos::{ev::MouseEvent, prelude::*};
+use serde::{Deserialize, Serialize};
 
 use super::{
     bridge::zip_package,
@@ -21,12 +22,25 @@ use crate::{
     words,
 };
 
+/// The id of each lesson, in order. `None` is the open draft.
+#[derive(Clone, Serialize, Deserialize)]
+struct Unit(Vec<Option<String>>);
+
+impl Default for Unit {
+    fn default() -> Self {
+        Self(vec![None])
+    }
+}
+
 struct Made {
     package: Package,
     zip: Vec<u8>,
 }
 
-async fn make(title: String, lessons: Vec<Entry>) -> Result<Made> {
+async fn make(title: String, lessons: Option<Vec<Entry>>) -> Result<Made> {
+    let gone =
+        || Error::new("LAB_NO_LESSON", "One of the package's lessons is no longer here. Remove it from the list.");
+    let lessons = lessons.ok_or_else(gone)?;
     let handout = |entry: &Entry| {
         let listed =
             |problems: Vec<Problem>| problems.iter().map(|it| format!("{}, {it}\n", entry.title)).collect::<String>();
@@ -36,21 +50,22 @@ async fn make(title: String, lessons: Vec<Entry>) -> Result<Made> {
     let unavailable = |why| Error::new("LAB_SITE_UNAVAILABLE", why).help("Reload the page, and try again.");
     let site_list = library::fetch(SITE_LIST).await.map_err(|lines| unavailable(lines.join(" ")))?;
     let glossary = library::fetch(&format!("lessons/{}", Glossary::FILE)).await.ok();
-    let package = Package::plan(&title, &handouts, &site_list, glossary)?;
+    let names: Vec<String> = lessons.into_iter().map(|entry| entry.id).collect();
+    let package = Package::plan_linked(&title, &handouts, &names, &site_list, glossary)?;
     let zip = zip_package(&serde_json::to_string(&package).map_err(Error::internal)?).await;
     Ok(Made { package, zip: zip.map_err(|thrown| unavailable(describe(&thrown)))?.to_vec() })
 }
 
 #[component]
 pub fn Packaging(manuscript: Manuscript) -> impl IntoView {
-    // `None` is the open draft, which may yet change.
-    let (members, title) = (RwSignal::new(vec![None::<Entry>]), RwSignal::new(String::new()));
-    let resolve = move |member: Option<Entry>| {
-        member.unwrap_or_else(|| Entry {
-            id: manuscript.id.get_value(),
-            title: manuscript.title(),
-            markdown: manuscript.text.get(),
-        })
+    let shelf = expect_context::<Shelf>();
+    let at_hand =
+        LocalResource::new(move || async move { [catalogue::drafts(shelf).await, catalogue::course().await] });
+    // The unit names its lessons and keeps no text, so a package has each as it now is.
+    let (members, title) = (manuscript.choice::<Unit>("unit"), manuscript.choice::<String>("unit-title"));
+    let resolve = move |member: &Option<String>| match member {
+        None => Some(Entry::new(&manuscript.id.read_value(), &manuscript.text.read())),
+        Some(id) => at_hand.read().iter().flatten().flatten().find(|entry| entry.id == *id).cloned(),
     };
     let (task, made, failure) = (Task::idle(), RwSignal::new(None::<Made>), RwSignal::new(None));
     let outdate = move |_: &_, _: Option<&_>, _| {
@@ -70,19 +85,29 @@ pub fn Packaging(manuscript: Manuscript) -> impl IntoView {
         if let Some(Made { package, zip }) = &*made.read() {
             return offer_download(&package.file_name, zip);
         }
-        let making = make(title.get(), members.get().into_iter().map(resolve).collect());
         failure.set(None);
         task.run(async move {
-            match making.await {
+            // Most packages have one lesson, and need not wait for the rest.
+            if members.read_untracked().0.iter().any(Option::is_some) {
+                at_hand.await;
+            }
+            let lessons = untrack(|| members.read().0.iter().map(resolve).collect());
+            match make(title.get_untracked(), lessons).await {
                 Ok(package) => made.set(Some(package)),
                 Err(error) => failure.set(Some(error)),
             }
         });
     };
-    let item = move |(at, member): (usize, Option<Entry>)| {
-        let (is_other, title) = (member.is_some(), resolve(member).title);
-        let button = |label: &'static str, change: fn(&mut Vec<Option<Entry>>, usize)| {
-            let press = move |_| members.update(|members| change(members, at));
+    let item = move |(at, member): (usize, Option<String>)| {
+        let unknown = || if at_hand.read().is_some() { "A lesson that is no longer here" } else { "Loading…" };
+        let (is_other, title) = (member.is_some(), resolve(&member).map_or_else(|| unknown().into(), |it| it.title));
+        let button = |label: &'static str, change: fn(&mut Vec<Option<String>>, usize)| {
+            // The rows move, so the second half of a double click would change another.
+            let press = move |event: MouseEvent| {
+                if event.detail() <= 1 {
+                    members.update(|Unit(members)| change(members, at));
+                }
+            };
             view! { <button class="quiet" aria-label=format!("{label}: {title}") on:click=press>{label}</button> }
         };
         view! {
@@ -97,12 +122,13 @@ pub fn Packaging(manuscript: Manuscript) -> impl IntoView {
         <Unverified manuscript />
         <p>
             "A SCORM 1.2 package has the whole lab in it, and reports a score to Moodle, Canvas, Blackboard or \
-             Open edX. With several lessons, it has a menu and one score."
+             Open edX. With several lessons, it has a menu and one score. It reports a pass once the learner has done \
+             every step, or presses Finish."
         </p>
         <ol class="labs members" aria-label="Lessons in the package">
-            {move || members.get().into_iter().enumerate().map(item).collect_view()}
+            {move || members.get().0.into_iter().enumerate().map(item).collect_view()}
         </ol>
-        <AddLesson manuscript members />
+        <AddLesson own_id=manuscript.id.get_value() at_hand members />
         <label class="entry">"Title, if not the first lesson's" <input type="text" bind:value=title /></label>
         <div class="actions">
             <button class="primary" on:click=press>
@@ -119,13 +145,13 @@ pub fn Packaging(manuscript: Manuscript) -> impl IntoView {
 }
 
 #[component]
-fn AddLesson(manuscript: Manuscript, members: RwSignal<Vec<Option<Entry>>>) -> impl IntoView {
-    let (shelf, own_id) = (expect_context::<Shelf>(), manuscript.id.get_value());
-    let at_hand =
-        LocalResource::new(move || async move { [catalogue::drafts(shelf).await, catalogue::course().await] });
+fn AddLesson(own_id: String, at_hand: LocalResource<[Vec<Entry>; 2]>, members: RwSignal<Unit>) -> impl IntoView {
     let chosen = RwSignal::new(String::new());
     let groups = move || {
-        let option = |entry: Entry| view! { <option value=entry.id>{entry.title}</option> };
+        let option = |entry: Entry| {
+            let date = entry.date().map(|date| format!(" ({date})")).unwrap_or_default();
+            view! { <option value=entry.id>{entry.title + &date}</option> }
+        };
         let group = |(label, entries): (&'static str, Vec<Entry>)| {
             let others = entries.into_iter().filter(|entry| entry.id != own_id);
             view! { <optgroup label=label>{others.map(option).collect_view()}</optgroup> }
@@ -133,9 +159,9 @@ fn AddLesson(manuscript: Manuscript, members: RwSignal<Vec<Option<Entry>>>) -> i
         Some(["Your drafts", "This site's course"].into_iter().zip(at_hand.get()?).map(group).collect_view())
     };
     let add = move |_| {
-        let entry = at_hand.get().into_iter().flatten().flatten().find(|entry| entry.id == chosen.get());
-        if entry.is_some() && !members.read().contains(&entry) {
-            members.write().push(entry);
+        let member = Some(chosen.get()).filter(|id| !id.is_empty());
+        if member.is_some() && !members.read().0.contains(&member) {
+            members.write().0.push(member);
         }
     };
     view! {

@@ -18,6 +18,8 @@ use crate::{
     lesson::Lesson,
     messages::Request,
     teaching::{
+        Handout,
+        confidential::Confidential,
         gradebook::{self, Row},
         receipt::Receipt,
         slug,
@@ -30,13 +32,15 @@ use crate::{
     words,
 };
 
-const MAX_RECEIPTS: usize = 2000;
+pub const MAX_RECEIPTS: usize = 2000;
 /// A receipt may hold a loop that never ends.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy)]
 pub struct Class {
     manuscript: Manuscript,
+    /// The lesson as it was when the rows were graded. They outlast an edit, which may be a slip of a finger.
+    graded: RwSignal<Option<Lesson>>,
     rows: RwSignal<Vec<Row>>,
     task: Task,
     /// How many receipts are yet to be replayed.
@@ -46,30 +50,43 @@ pub struct Class {
 
 impl Class {
     pub fn of(manuscript: Manuscript) -> Self {
-        let (rows, left, failure) = Default::default();
-        let class = Self { manuscript, rows, task: Task::idle(), left, failure };
-        // The rows say how receipts did against the lesson as it was.
-        let forget = move |_: &(), _: Option<&()>, _| {
-            class.task.stop();
-            class.rows.set(Vec::new());
-        };
-        Effect::watch(move || manuscript.lesson.track(), forget, false);
-        class
+        let (graded, rows, left, failure) = Default::default();
+        Self { manuscript, graded, rows, task: Task::idle(), left, failure }
     }
 
-    pub fn receive(self, picked: Picked) {
-        let Ok(handout) = self.manuscript.handout.get_untracked() else { return };
+    fn is_outdated(self) -> bool {
+        !self.rows.read().is_empty() && *self.graded.read() != *self.manuscript.lesson.read()
+    }
+
+    /// The error is the draft's. One about the receipts shows beside their table.
+    pub fn receive(self, picked: Picked, items: Vec<Item>) -> Result<()> {
+        let Some(handout) = self.manuscript.handout.try_get_untracked() else { return Ok(()) };
+        let why = "Receipts cannot be graded until the lesson's problems are fixed. Then add them again.";
+        let Handout { lesson, .. } = handout.map_err(|_| Error::new("LAB_INVALID_LESSON", why))?;
+        self.start(picked, items, lesson);
+        Ok(())
+    }
+
+    fn start(self, picked: Picked, items: Vec<Item>, lesson: Lesson) {
+        let refuse = |class, why: &str| self.failure.set(Some(Error::new(class, why)));
         if untrack(|| self.task.is_running()) {
-            return self
-                .failure
-                .set(Some(Error::new("LAB_BUSY", "Wait for these receipts, or press Stop, and then add more.")));
+            return refuse("LAB_BUSY", "Wait for these receipts, or press Stop, and then add more.");
+        }
+        if untrack(|| self.is_outdated()) {
+            return refuse("LAB_OTHER_LESSON", "These were not added. First empty the table, or undo your edit.");
         }
         self.failure.set(None);
-        self.task.run(async move { self.failure.set(self.replay_all(&picked, &handout.lesson).await.err()) });
+        self.graded.set(Some(lesson.clone()));
+        self.task.run(async move { self.failure.set(self.replay_all(&picked, &items, &lesson).await.err()) });
     }
 
-    async fn replay_all(self, picked: &Picked, lesson: &Lesson) -> Result<()> {
-        let items = picked.listing(MAX_RECEIPTS).await?;
+    fn empty(self) {
+        self.task.stop();
+        self.rows.set(Vec::new());
+        self.failure.set(None);
+    }
+
+    async fn replay_all(self, picked: &Picked, items: &[Item], lesson: &Lesson) -> Result<()> {
         if items.len() > MAX_RECEIPTS {
             return Err(Error::limit(format!("Add up to {MAX_RECEIPTS} receipts at once.")));
         }
@@ -94,6 +111,9 @@ impl Class {
 async fn replay(errand: &Errand, picked: &Picked, at: usize, item: &Item, lesson: &Lesson) -> Result<Row> {
     Receipt::check_size(item.size)?;
     let bytes = picked.bytes(at).await?;
+    if Confidential::of(&bytes) == Some(Confidential::ZipOfReceipts) {
+        return Err(Error::new("LAB_NOT_A_RECEIPT", "This is a zip. Unzip it, and drop its folder here."));
+    }
     let (ring, alarm) = oneshot::channel();
     set_timeout(move || _ = ring.send(()), PATIENCE);
     match select(pin!(Row::replay(&item.path, &bytes, lesson, async |request| errand.ask(request).await)), alarm).await
@@ -104,21 +124,21 @@ async fn replay(errand: &Errand, picked: &Picked, at: usize, item: &Item, lesson
 }
 
 #[component]
-pub fn Receipts(class: Class, is_over: RwSignal<bool>) -> impl IntoView {
+pub fn Receipts(class: Class, is_over: RwSignal<bool>, receive: impl Fn(Picked) + 'static) -> impl IntoView {
     let status = move || match (class.task.is_running(), class.rows.read().len()) {
         (true, _) => Some(format!("Replaying: {} to go…", class.left.get())),
         (false, 0) => None,
         (false, count) => Some(format!("{} checked.", words::count(count, "file"))),
     };
     let download = move |_| {
-        let Some(lesson) = class.manuscript.lesson.get() else { return };
+        let Some(lesson) = class.graded.get() else { return };
         let offered = gradebook::csv(&lesson, &class.rows.read());
         class
             .failure
             .set(offered.map(|csv| offer_download(&format!("{}-grades.csv", slug(&lesson.title)), &csv)).err());
     };
     let rows = move || {
-        let lesson = class.manuscript.lesson.get()?;
+        let lesson = class.graded.get()?;
         Some(class.rows.get().into_iter().map(|row| table_row(&lesson, row)).collect_view())
     };
     let heads = ["Name", "Score", "Steps passed", "Hints used", "Solutions revealed", "Problems"];
@@ -129,7 +149,7 @@ pub fn Receipts(class: Class, is_over: RwSignal<bool>) -> impl IntoView {
                 " Each one's commands are run again against this draft, so a step counts only if they pass it."
             </p>
             <div class="actions">
-                <FileButton label="Choose receipts" receive=move |picked| class.receive(picked) />
+                <FileButton label="Choose receipts" receive />
                 <Show when=move || class.task.is_running()>
                     <button on:click=move |_| class.task.stop()>"Stop"</button>
                 </Show>
@@ -137,6 +157,13 @@ pub fn Receipts(class: Class, is_over: RwSignal<bool>) -> impl IntoView {
             </div>
         </div>
         <Failure failure=class.failure />
+        <Show when=move || class.is_outdated()>
+            <div class="callout warning">
+                <p>"You have edited the lesson since these receipts were graded."</p>
+                <p>"To grade against the new text, empty the table and add them again."</p>
+                <button on:click=move |_| class.empty()>"Empty the table"</button>
+            </div>
+        </Show>
         <Show when=move || !class.rows.read().is_empty()>
             <div class="scroller" role="group" aria-label="Grades" tabindex="0">
                 <table class="grades">
@@ -148,7 +175,7 @@ pub fn Receipts(class: Class, is_over: RwSignal<bool>) -> impl IntoView {
         </Show>
         <p class="muted">
             "A receipt shows that a solution works, and not who wrote it. Its hints and revealed solutions are as the \
-             learner's browser reported them. Editing the lesson empties this table."
+             learner's browser reported them. This table is not saved, so download it before you leave."
         </p>
     }
 }

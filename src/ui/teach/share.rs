@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Error, Result,
     links::address::Source,
-    teaching::slug,
+    teaching::{confidential, slug},
     ui::{
         route::{self, Place},
         transfer::offer_download,
@@ -23,7 +23,7 @@ impl Manuscript {
         let markdown = self.handout.with(|it| it.as_ref().ok().map(|it| it.markdown.clone()));
         markdown
             .map(Source::Carried)
-            .ok_or_else(|| Error::new("LAB_INVALID_LESSON", "First mend the lesson's problems."))
+            .ok_or_else(|| Error::new("LAB_INVALID_LESSON", "First fix the lesson's problems."))
     }
 
     pub fn carrying_link(self) -> Result<String> {
@@ -40,6 +40,7 @@ pub fn Share(manuscript: Manuscript) -> impl IntoView {
     let download = move |ending: &str, text: &str| {
         offer_download(&format!("{}{ending}", slug(&manuscript.title())), text.as_bytes())
     };
+    let own_copy = move || download(".md", &confidential::removed_from(&manuscript.text.get()));
     let exam = move || manuscript.handout.get().ok().filter(|it| it.lesson.is_exam());
     let learners_copy = move |_| exam().iter().for_each(|exam| download("-learners.md", &exam.markdown));
     let pointing = Memo::new(move |_| link_to(&Source::remote(&manuscript.url.get())?));
@@ -47,7 +48,7 @@ pub fn Share(manuscript: Manuscript) -> impl IntoView {
         <Unverified manuscript />
         <h2 class="eyebrow">"As a file"</h2>
         <div class="actions">
-            <button on:click=move |_| download(".md", &manuscript.text.get())>"Download the lesson"</button>
+            <button on:click=move |_| own_copy()>"Download the lesson"</button>
             <Show when=move || exam().is_some()>
                 <button on:click=learners_copy>"Download it without solutions"</button>
             </Show>

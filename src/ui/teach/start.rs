@@ -1,16 +1,19 @@
-//! The drafts, and the ways to start one.
+//! Teach's first page, with the ways to start a draft.
 
 use leptos::{prelude::*, task::spawn_local};
 
 use super::{
     catalogue::{self, Entry},
+    drafts::Drafts,
     fields::{Failure, FileButton},
+    intake::has_receipt,
+    receipts::MAX_RECEIPTS,
 };
 use crate::{
     Error, Result,
     lesson::LARGEST_FILE,
     messages::{Answer, Request},
-    teaching::templates,
+    teaching::{confidential::Confidential, templates},
     text,
     ui::{
         bridge, route,
@@ -18,9 +21,9 @@ use crate::{
         session::SavedSession,
         transfer::{Picked, receive_drops},
     },
-    view::{Changes, Takeaway},
+    view::Takeaway,
     words,
-    workspace::{AUTHORED, MARKDOWN},
+    workspace::AUTHORED,
 };
 
 #[derive(Clone, Copy)]
@@ -43,7 +46,7 @@ impl Starter {
             match markdown {
                 Ok(markdown) => {
                     let id = bridge::random_name();
-                    self.shelf.load(&format!("{AUTHORED}{id}")).await.note(MARKDOWN, Some(markdown));
+                    catalogue::write_draft(&self.shelf.load(&format!("{AUTHORED}{id}")).await, &markdown);
                     location().set_hash(&format!("{}/{id}", route::TEACH)).unwrap_or_default();
                 }
                 Err(error) => self.failure.set(Some(error)),
@@ -63,14 +66,26 @@ async fn from_sandbox(sandbox: SavedSession) -> Result<String> {
 }
 
 async fn from_file(picked: Picked) -> Result<String> {
-    let items = picked.listing(1).await?;
-    let [item] = &items[..] else { return Err(Error::new("LAB_INVALID_LESSON", "Open one lesson's file at a time.")) };
+    let (items, invalid) = (picked.listing(MAX_RECEIPTS).await?, |why: &str| Error::new("LAB_INVALID_LESSON", why));
+    let receipts = || invalid("Receipts are not a lesson.").help("Open their lesson here, and then drop them on it.");
+    let [item] = &items[..] else {
+        let is_class = has_receipt(&picked, &items).await?;
+        return Err(if is_class { receipts() } else { invalid("Open one lesson's file at a time.") });
+    };
     if item.size > LARGEST_FILE as u64 {
         let limit = words::size(LARGEST_FILE as u64);
         return Err(Error::limit(format!("{} is larger than a lesson's limit of {limit}.", item.path)));
     }
+    let bytes = picked.bytes(0).await?;
+    // A lesson that holds a receipt opens, and is warned of.
+    let is_lesson = text::decode(&bytes).is_ok_and(|text| text.trim_start().starts_with("---"));
+    match Confidential::of(&bytes).filter(|_| !is_lesson) {
+        None => {}
+        Some(Confidential::Receipt | Confidential::ZipOfReceipts) => return Err(receipts()),
+        Some(kind) => return Err(invalid(&format!("{} is {kind}, and not a lesson.", item.path))),
+    }
     let unreadable = |why| Error::new("LAB_UNREADABLE_FILE", format!("{} cannot be read: {why}.", item.path));
-    Ok(text::decode(&picked.bytes(0).await?).map_err(unreadable)?.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text::decode(&bytes).map_err(unreadable)?.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 #[component]
@@ -120,35 +135,5 @@ pub fn Start(sandbox: SavedSession) -> impl IntoView {
             <div class="actions"><FileButton label="Open a lesson's file" receive=open /></div>
             <p class="muted" role="status">{move || starter.is_waiting.get().then_some("Opening…")}</p>
         </main>
-    }
-}
-
-#[component]
-fn Drafts() -> impl IntoView {
-    let (shelf, doomed) = (expect_context::<Shelf>(), RwSignal::new(None::<String>));
-    let drafts = LocalResource::new(move || catalogue::drafts(shelf));
-    let item = move |Entry { id, title, .. }| {
-        let (url, id) = (format!("{}/{id}", route::TEACH), StoredValue::new(id));
-        let is_doomed = move || doomed.get() == Some(id.get_value());
-        let press = move |_| {
-            if !is_doomed() {
-                return doomed.set(Some(id.get_value()));
-            }
-            shelf.lab(&format!("{AUTHORED}{}", id.get_value())).replace(Changes::default());
-            drafts.refetch();
-        };
-        view! {
-            <li>
-                <a href=url>{title.clone()}</a>
-                <button on:click=press on:blur=move |_| _ = doomed.try_set(None)>
-                    {move || if is_doomed() { "Delete for good?" } else { "Delete" }}
-                    <span class="unseen">" " {title}</span>
-                </button>
-            </li>
-        }
-    };
-    move || {
-        let items = drafts.get().filter(|drafts| !drafts.is_empty())?.into_iter().map(item).collect_view();
-        Some(view! { <h2>"Your drafts"</h2> <ul class="labs" aria-label="Drafts">{items}</ul> })
     }
 }
