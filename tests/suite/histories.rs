@@ -159,8 +159,8 @@ impl Model {
         let before = self.readable();
         let effect = attempt(&mut self.lab, &format!("%advance {hours} hours")).effect();
         let lost = &before - &self.readable();
-        let sentence = effect.split_once("Version").map_or("", |(_, rest)| rest);
-        let named: Vec<u64> = sentence.split([' ', ',']).filter_map(|word| word.parse().ok()).collect();
+        let subjects = effect.split("Version").skip(1).map(|it| it.split_once(" can no longer").unwrap().0);
+        let named: BTreeSet<u64> = subjects.flat_map(|it| it.split([' ', ','])).flat_map(str::parse).collect();
         assert_eq!((named.first(), named.last()), (lost.first(), lost.last()), "{effect}");
     }
 
