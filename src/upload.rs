@@ -52,6 +52,17 @@ pub struct Sorted {
     pub wanted: Vec<usize>,
 }
 
+/// Text may be packed with gzip, as in `orders.csv.gz`.
+pub(crate) fn format_of(name: &str) -> Option<&'static str> {
+    let name = name.to_lowercase();
+    match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1 {
+        "csv" | "tsv" | "txt" => Some("csv"),
+        "json" | "jsonl" | "ndjson" => Some("json"),
+        "parquet" if !name.ends_with(".gz") => Some("parquet"),
+        _ => None,
+    }
+}
+
 impl Item {
     pub fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
@@ -59,12 +70,7 @@ impl Item {
 
     /// The reader that its ending asks for.
     pub fn format(&self) -> Option<&'static str> {
-        match self.ending().as_str() {
-            "csv" | "tsv" | "txt" => Some("csv"),
-            "json" | "jsonl" | "ndjson" => Some("json"),
-            "parquet" => Some("parquet"),
-            _ => None,
-        }
+        format_of(self.name())
     }
 
     /// What a desktop leaves in folders and zips.
@@ -199,8 +205,8 @@ fn check_data_files(items: &[Item]) -> Result<()> {
     }
     match items.iter().find(|item| item.format().is_none()) {
         Some(item) => Err(Error::new("LAB_UNKNOWN_FILE_TYPE", format!("The lab cannot read {}.", item.name())).help(
-            "It takes .csv, .tsv, .txt, .json, .jsonl and .parquet files, or one table as a folder or a .zip. Save a \
-             spreadsheet as CSV first.",
+            "It takes .csv, .tsv, .txt, .json and .jsonl files, also as .gz, and .parquet files, or one table as a \
+             folder or a .zip. Save a spreadsheet as CSV first.",
         )),
         None => Ok(()),
     }

@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{self, Read},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
     str::FromStr,
     time::{Duration, UNIX_EPOCH},
 };
@@ -20,6 +20,8 @@ use crate::{
 };
 
 const MAX_TEXT_BYTES: u64 = 50_000_000;
+/// Linux's. A system that takes less says so itself.
+const MAX_PATH_BYTES: usize = 4095;
 
 fn cannot(verb: &str, place: &Path, cause: impl std::fmt::Display) -> Failure {
     Failure::Call(format!("cannot {verb} {}: {cause}", place.display()))
@@ -120,21 +122,25 @@ pub fn check_export<'a>(folder: &Path, mut mounts: impl Iterator<Item = &'a Moun
     }
 }
 
-/// Stand-ins have no content, and are left out.
+/// Stand-ins have no content, and are left out. Every name is checked before anything is written.
 pub fn export(store: &Store, folder: &Path) -> Result<(), Failure> {
-    fs::create_dir_all(folder).map_err(|cause| cannot("export to", folder, cause))?;
+    let mut files = Vec::new();
     for (stored, file) in store.list("/") {
         let Some(bytes) = &file.bytes else { continue };
-        let target = folder.join(stored.trim_start_matches('/'));
+        path::check_fits_a_disk(stored).map_err(|cause| cannot("export to", folder, cause))?;
+        let relative = Path::new(stored.trim_start_matches('/'));
+        let target = folder.join(relative);
+        if stored.contains('\0') || relative.components().any(|part| !matches!(part, Component::Normal(_))) {
+            return Err(cannot("write", &target, "this system cannot spell that name"));
+        }
+        if target.as_os_str().len() > MAX_PATH_BYTES {
+            return Err(cannot("write", &target, format!("a path has at most {MAX_PATH_BYTES} bytes")));
+        }
+        files.push((target, bytes, file));
+    }
+    fs::create_dir_all(folder).map_err(|cause| cannot("export to", folder, cause))?;
+    for (target, bytes, file) in files {
         let write = || -> io::Result<()> {
-            if !target.starts_with(folder)
-                || target
-                    .components()
-                    .skip(folder.components().count())
-                    .any(|part| !matches!(part, std::path::Component::Normal(_)))
-            {
-                return Err(io::Error::other("this system cannot spell that name"));
-            }
             fs::create_dir_all(target.parent().unwrap_or(folder))?;
             fs::write(&target, bytes)?;
             fs::File::options()

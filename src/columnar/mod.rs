@@ -2,6 +2,7 @@
 
 pub mod constraints;
 pub mod expression;
+pub(crate) mod file_types;
 pub mod floats;
 pub mod parquet_file;
 pub mod physical;

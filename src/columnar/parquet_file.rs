@@ -15,7 +15,10 @@ use parquet::{
         arrow_writer::ArrowWriterOptions,
     },
     basic::{Compression, Type as PhysicalType},
-    file::properties::{EnabledStatistics, WriterProperties},
+    file::{
+        metadata::{ColumnChunkMetaData, ParquetMetaData},
+        properties::{EnabledStatistics, WriterProperties},
+    },
 };
 
 use super::types;
@@ -37,6 +40,9 @@ impl ParquetFile {
     pub fn open(path: &str, bytes: Bytes) -> Result<Self> {
         let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
         let mut metadata = ArrowReaderMetadata::load(&bytes, options).map_err(|error| unreadable(path, error))?;
+        if !is_sound(metadata.metadata(), bytes.len()) {
+            return Err(unreadable(path, "its footer is damaged"));
+        }
         if metadata.parquet_schema().columns().iter().any(|column| column.physical_type() == PhysicalType::INT96) {
             let schema = Schema::new(metadata.schema().fields().iter().map(int96_as_micros).collect::<Vec<_>>());
             let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
@@ -71,13 +77,35 @@ impl ParquetFile {
         if columns.is_empty() {
             return super::batch(schema, Vec::new(), self.row_count() as usize);
         }
+        let mut chunks = self.metadata.metadata().row_groups().iter().flat_map(|group| group.columns());
+        if !cfg!(feature = "cli") && chunks.any(|chunk| matches!(chunk.compression(), Compression::BROTLI(_))) {
+            return Err(Error::unsupported(format!("Brotli in a browser, and {} is compressed with it", self.path))
+                .help("The lab's command line reads it. Or write the file again with Snappy or Zstandard."));
+        }
         let mask = ProjectionMask::roots(self.metadata.parquet_schema(), columns.iter().copied());
         let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.bytes.clone(), self.metadata.clone());
         let reader = builder.with_projection(mask).with_batch_size(BATCH_ROWS).build();
         let reader = reader.map_err(|error| unreadable(&self.path, error))?;
         let batches = reader.collect::<Result<Vec<_>, _>>().map_err(|error| unreadable(&self.path, error))?;
-        Ok(concat_batches(&batches.first().map_or(schema, RecordBatch::schema), &batches)?)
+        let rows = concat_batches(&batches.first().map_or(schema, RecordBatch::schema), &batches)?;
+        match rows.num_rows() as u64 == self.row_count() {
+            true => Ok(rows),
+            false => Err(unreadable(&self.path, "it does not hold the rows that its footer counts")),
+        }
     }
+}
+
+/// The reader trusts a footer's numbers, and panics on some that cannot be.
+fn is_sound(footer: &ParquetMetaData, file_size: usize) -> bool {
+    let is_inside = |chunk: &ColumnChunkMetaData| {
+        let (start, size) =
+            (chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset()), chunk.compressed_size());
+        start >= 0 && size >= 0 && start.saturating_add(size) <= file_size as i64
+    };
+    let groups = footer.row_groups();
+    groups.iter().all(|group| group.num_rows() >= 0 && group.columns().iter().all(is_inside))
+        && groups.iter().map(|group| i128::from(group.num_rows())).sum::<i128>()
+            == i128::from(footer.file_metadata().num_rows())
 }
 
 /// Spark's INT96 timestamps are instants, and reach years that 64 bits of nanoseconds cannot.

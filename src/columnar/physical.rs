@@ -15,6 +15,7 @@ use arrow::{
 use parquet::arrow::PARQUET_FIELD_ID_META_KEY;
 
 use super::{
+    file_types,
     parquet_file::ParquetFile,
     schema::{Field, Schema, Type, key, same_name},
 };
@@ -60,7 +61,7 @@ pub(crate) fn read(
     for (field, value) in outside {
         values.push(match (value, position(stored.schema_ref().fields(), field, mapping)) {
             (Some(value), _) => take(&value?, &UInt32Array::from_value(0, count), None)?,
-            (None, Some(at)) => to_logical(stored.column(at), &field.data_type, mapping).map_err(|cause| {
+            (None, Some(at)) => read_as(stored.column(at), &field.data_type, mapping).map_err(|cause| {
                 let message = format!("The column {} in {path} does not fit the table's type ({cause}).", field.name);
                 Error::new("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH", message)
             })?,
@@ -68,6 +69,13 @@ pub(crate) fn read(
         });
     }
     super::batch(wanted.arrow(), values, count)
+}
+
+fn read_as(stored: &ArrayRef, wanted: &Type, mapping: ColumnMapping) -> Result<ArrayRef, String> {
+    match file_types::misfit(stored.data_type(), wanted, mapping) {
+        Some(fault) => Err(fault),
+        None => to_logical(stored, wanted, mapping).map_err(|cause| cause.to_string()),
+    }
 }
 
 /// Where a file's struct, or the file itself, keeps a field.
@@ -150,7 +158,7 @@ pub fn rename(values: &ArrayRef, renamed: &DataType) -> Result<ArrayRef, ArrowEr
     rebuild(values, renamed, children.collect::<Result<_, _>>()?)
 }
 
-fn entry_fields(entry: &ArrowField) -> Fields {
+pub(super) fn entry_fields(entry: &ArrowField) -> Fields {
     if let DataType::Struct(fields) = entry.data_type() { fields.clone() } else { Fields::empty() }
 }
 

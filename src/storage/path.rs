@@ -1,7 +1,10 @@
 //! Lab paths: absolute, with no scheme, and with no `.`, `..` or doubled `/`.
 
+use crate::{Error, Result};
+
 pub const WAREHOUSE: &str = "/warehouse";
 const HIVE_WAREHOUSE: &str = "/user/hive/warehouse";
+const MAX_NAME_BYTES: usize = 255;
 
 /// The place that a path or URL names. `dbfs:/a` is `/a`, and `s3://bucket/a` is `/bucket/a`.
 pub fn normalize(typed: &str) -> String {
@@ -48,6 +51,17 @@ pub fn relative<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 
 pub fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A disk takes shorter names than an object store does, and a partition's value is part of its folder's name.
+pub(crate) fn check_fits_a_disk(path: &str) -> Result<()> {
+    let Some(name) = path.split('/').find(|name| name.len() > MAX_NAME_BYTES) else { return Ok(()) };
+    let (before, bytes) = (path.split_once(name).unwrap_or_default().0, name.len());
+    let start: String = name.chars().take(60).collect();
+    Err(Error::limit(format!(
+        "The name {start}… in {before} has {bytes} bytes, and a disk takes at most {MAX_NAME_BYTES}."
+    ))
+    .help("If it holds a partition value, shorten that value, or partition by another column."))
 }
 
 #[cfg(test)]

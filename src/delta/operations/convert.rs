@@ -3,12 +3,12 @@
 use super::create::{self, NewTable};
 use crate::{
     Error, Result,
-    columnar::{Field, ParquetFile, Schema, same_name},
+    columnar::{Field, ParquetFile, Schema, file_types::MergedSchema, same_name},
     delta::{
         data::{partition, scan, stats},
         log::actions::{Action, Add, PartitionValues, to_uri},
         metadata::Metadata,
-        transaction::{CommitMode, Operation, Proposal, Transaction, definition},
+        transaction::{CommitMode, Operation, Proposal, Transaction},
     },
     env::Env,
     storage::{Store, path, reading},
@@ -26,12 +26,29 @@ pub fn plain_files(store: &Store, place: &str) -> Vec<(String, PartitionValues)>
     visible.map(|(file, relative)| (file.to_string(), partition::from_folders(relative))).collect()
 }
 
-/// Every column that any of the files has.
+/// Every column that any of the files has. They must agree on each one's type, since no file is rewritten.
 pub fn schema_of<'a>(store: &Store, files: impl IntoIterator<Item = &'a String>) -> Result<Schema> {
-    files.into_iter().try_fold(Schema::default(), |schema, path| {
-        let file = ParquetFile::open(path, reading::content(store, path)?)?;
-        Ok(definition::merge_schemas(&schema, &Schema::from_arrow(file.schema().fields())?))
-    })
+    let merged = merge_file_schemas(store, files)?;
+    if let Some(conflict) = merged.conflicts.first() {
+        return Err(Error::new("DELTA_FAILED_MERGE_SCHEMA_FILE", &conflict.message)
+            .help("Make a new table instead: read each file by itself, and cast the column to one type."));
+    }
+    if let Some(fact) = merged.foreign.values().next() {
+        return Err(Error::new("PARQUET_TYPE_ILLEGAL", format!("{fact}, which a Delta table cannot hold."))
+            .help("Make a new table instead, with CREATE TABLE … AS SELECT from the files."));
+    }
+    Ok(merged.schema)
+}
+
+pub(crate) fn merge_file_schemas<'a>(
+    store: &Store,
+    files: impl IntoIterator<Item = &'a String>,
+) -> Result<MergedSchema> {
+    let mut merged = MergedSchema::default();
+    for path in files {
+        merged.add(path, ParquetFile::open(path, reading::content(store, path)?)?.schema().fields())?;
+    }
+    Ok(merged)
 }
 
 pub fn convert(

@@ -2,6 +2,7 @@
 
 pub mod definition;
 pub mod insert;
+pub mod quoted_names;
 mod row_change;
 pub mod row_plan;
 pub mod scope;

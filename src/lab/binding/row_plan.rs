@@ -203,7 +203,8 @@ pub fn stored_expression(session: &Session, text: &str, schema: &Schema) -> Resu
 /// The table's CHECK constraints, its old-style invariants, and one check for each generated column.
 pub fn checks(session: &Session, transaction: &Transaction) -> Result<Vec<Check>> {
     let compile = |(name, text): (String, String)| {
-        Ok(Check { condition: stored_expression(session, &text, &transaction.schema)?.0, name, text })
+        let respelled = super::quoted_names::respell(&text, &transaction.schema);
+        Ok(Check { condition: stored_expression(session, &respelled, &transaction.schema)?.0, name, text })
     };
     features::row_checks(&transaction.metadata, &transaction.schema).into_iter().map(compile).collect()
 }

@@ -25,6 +25,7 @@ pub fn pack(lab: &State, table: &TableId) -> Result<NamedFile> {
         TableId::Iceberg(key) => iceberg::open(&lab.catalog, &lab.env.store, key)?.root(),
         TableId::Redshift(_) => return Err(Error::unsupported("downloading a table of its Redshift model")),
     };
+    lab.env.store.list(root).try_for_each(|(stored, _)| path::check_fits_a_disk(stored))?;
     let folder = Some(path::name(root)).filter(|name| !name.is_empty()).unwrap_or("table");
     let write = || -> ZipResult<Vec<u8>> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));

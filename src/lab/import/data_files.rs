@@ -18,9 +18,11 @@ pub fn receive(lab: &mut State, items: Vec<Item>) -> Result<Arrival> {
     let (mut paths, mut tables, mut suggestions) = (Vec::new(), Vec::<String>::new(), Vec::new());
     for item in items {
         let (format, file_name) = (item.format().unwrap_or_default(), item.name().to_owned());
-        let ending = file_name.strip_prefix(stem(&file_name)).unwrap_or_default().to_lowercase();
+        let is_packed = file_name.to_lowercase().ends_with(".gz");
+        let bare = stem(if is_packed { stem(&file_name) } else { &file_name });
+        let ending = file_name.strip_prefix(bare).unwrap_or_default().to_lowercase();
         // Spark passes over a name that starts with _ or a dot, and reads * and ? as patterns.
-        let plain = sql_name(stem(&file_name));
+        let plain = sql_name(bare);
         let place = |name: &str| format!("{FOLDER}/{name}{ending}");
         let path = place(&free_name(&plain, |name| lab.env.store.contains(&place(name))));
         let bytes = item.bytes.ok_or_else(|| Error::internal("an uploaded file was not read"))?;

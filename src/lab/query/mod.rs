@@ -14,7 +14,7 @@ pub use self::lookup::{Command, Target};
 use super::{
     iceberg,
     redshift::RedshiftResolver,
-    sources::{delta_table::DeltaSource, listing, plain_files, table_changes, text_files},
+    sources::{delta_table::DeltaSource, listing, plain_files, read_files, table_changes, text_files},
     state::{Found, SharedTrace, State, View, catalog},
     views,
 };
@@ -134,8 +134,8 @@ impl Catalog for Resolver {
                 Relation::Table(plain_files::source(store, trace, "parquet", &entry.location.path, entry.parquet)?)
             }
             Found::Files { format, location } if text_files::FORMATS.contains(&format.as_str()) => {
-                let options = text_files::Options::detecting(&format);
-                Relation::Table(Arc::new(text_files::read(store, trace, &format, &location.path, &options)?))
+                let options = text_files::Options::of_path(&format, &location.path);
+                Relation::Table(Arc::new(text_files::read(store, trace, &options)?))
             }
             Found::Files { format, location } => {
                 Relation::Table(plain_files::source(store, trace, &format, &location.path, None)?)
@@ -156,8 +156,8 @@ impl Catalog for Resolver {
     }
 
     fn table_function(&self, function: &str, arguments: &[ArrayRef]) -> Result<Option<Arc<dyn Source>>> {
-        if function.eq_ignore_ascii_case(text_files::FUNCTION) {
-            return Ok(Some(Arc::new(text_files::call(&self.lab.env.store, &self.trace, arguments)?)));
+        if let Some(files) = read_files::call(&self.lab.env.store, &self.trace, function, arguments)? {
+            return Ok(Some(files));
         }
         let by_path = function.eq_ignore_ascii_case("table_changes_by_path");
         if !by_path && !function.eq_ignore_ascii_case("table_changes") {

@@ -4,5 +4,6 @@ pub mod delta_table;
 pub mod file_metadata;
 pub mod listing;
 pub mod plain_files;
+pub mod read_files;
 pub mod table_changes;
 pub mod text_files;

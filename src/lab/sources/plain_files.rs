@@ -11,10 +11,14 @@ use arrow::{
 use super::{
     file_metadata::with_file_metadata,
     listing::{self, Listing},
+    text_files::whole_decimal,
 };
 use crate::{
     Error, Result,
-    columnar::{ExpressionRef, Field, Schema, Type},
+    columnar::{
+        ExpressionRef, Field, Schema, Type,
+        file_types::{Conflict, MergedSchema},
+    },
     delta::{
         data::scan,
         log::{self, actions::PartitionValues},
@@ -32,6 +36,8 @@ struct PlainFiles {
     files: Listing,
     metadata: Metadata,
     schema: Schema,
+    /// Each fails only a read of its own column.
+    conflicts: Vec<Conflict>,
     trace: SharedTrace,
 }
 
@@ -59,7 +65,15 @@ pub fn source(
             files.retain(|(path, _)| !path.ends_with(".bin"));
         }
     }
-    let ParquetLayout { schema, partition_columns } = layout.map_or_else(|| infer_layout(store, place, &files), Ok)?;
+    let (ParquetLayout { schema, partition_columns }, mut conflicts) = match layout {
+        Some(layout) => (layout, Vec::new()),
+        None => {
+            let merged = convert::merge_file_schemas(store, files.iter().map(|(path, _)| path))?;
+            note_types(&merged, trace);
+            (with_partitions(merged.schema, place, &files)?, merged.conflicts)
+        }
+    };
+    conflicts.retain(|conflict| !conflict.is_readable && !partition_columns.contains(&conflict.column));
     let metadata = Metadata { partition_columns, ..Metadata::default() };
     Ok(Arc::new(PlainFiles {
         store: store.clone(),
@@ -67,25 +81,45 @@ pub fn source(
         files,
         metadata,
         schema,
+        conflicts,
         trace: trace.clone(),
     }))
 }
 
+fn note_types(merged: &MergedSchema, trace: &SharedTrace) {
+    for fact in merged.foreign.values() {
+        trace.note(format!("{fact}, which Spark refuses. Here it is a STRING."));
+    }
+    for name in &merged.in_nanoseconds {
+        trace.note(format!(
+            "The column {name} counts nanoseconds, which Spark refuses. Here it is cut to microseconds."
+        ));
+    }
+}
+
 pub fn infer_layout(store: &Store, place: &str, files: &[(String, PartitionValues)]) -> Result<ParquetLayout> {
+    with_partitions(convert::merge_file_schemas(store, files.iter().map(|(path, _)| path))?.schema, place, files)
+}
+
+/// The files' columns, and then those that their folders name.
+fn with_partitions(mut schema: Schema, place: &str, files: &[(String, PartitionValues)]) -> Result<ParquetLayout> {
     let Some((_, first)) = files.first() else {
         return Err(Error::new(
             "UNABLE_TO_INFER_SCHEMA",
             format!("{place} holds no Parquet file to take columns from."),
         ));
     };
-    let mut schema = convert::schema_of(store, files.iter().map(|(path, _)| path))?;
     schema.fields.retain(|field| !first.contains_key(&field.name));
     for name in first.keys() {
         let texts: StringArray = files.iter().map(|(_, values)| values.get(name)?.as_deref()).collect();
         let fits = |data_type: &DataType| {
             cast(&texts, data_type).is_ok_and(|values| values.null_count() == texts.null_count())
         };
-        let data_type = [DataType::Int32, DataType::Int64, DataType::Float64, DataType::Date32].into_iter().find(fits);
+        let data_type = [DataType::Int32, DataType::Int64]
+            .into_iter()
+            .chain(whole_decimal(texts.iter().flatten()))
+            .chain([DataType::Float64, DataType::Date32])
+            .find(fits);
         schema.fields.push(Field::new(name, Type::Primitive(data_type.unwrap_or(DataType::Utf8))));
     }
     Ok(ParquetLayout { schema, partition_columns: first.keys().cloned().collect() })
@@ -101,6 +135,11 @@ impl Source for PlainFiles {
     }
 
     fn scan(&self, columns: &[usize], _: Option<ExpressionRef>, _: Option<usize>) -> Result<Vec<RecordBatch>> {
+        let is_read = |name: &str| self.schema.position(name).is_some_and(|at| columns.contains(&at));
+        if let Some(conflict) = self.conflicts.iter().find(|conflict| is_read(&conflict.column)) {
+            return Err(Error::new("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH", &conflict.message)
+                .help("Read each file by itself, and join them with UNION ALL."));
+        }
         let mut trace = self.trace.get();
         trace.files_weighed.extend(self.files.iter().map(|(path, _)| (path.clone(), true)));
         trace.scans.push(listing::scan_report(&self.store, "parquet", &self.place, &self.files));

@@ -17,7 +17,7 @@ use crate::{
     env::Env,
     error::ErrorKind,
     lab::{
-        binding::{definition, row_plan},
+        binding::{definition, quoted_names, row_plan},
         query::{Command, Resolver, Target},
         state::{Context, Entry, Found, Location, TableEntry, TableId},
     },
@@ -68,7 +68,7 @@ pub fn alter(resolver: &Resolver, env: &mut Env, name: &Name, change: &Alteratio
         Alteration::ClusterBy(columns) => draft.cluster_by(env, columns)?,
         Alteration::Rename(_) | Alteration::SetLocation(_) => return Ok(None),
     };
-    check_dependants(&session, &transaction)?;
+    check_dependants(&session, &schema, &transaction)?;
     Ok(Some(Prepared::new(resolver, &transaction, proposal, None, None)))
 }
 
@@ -183,12 +183,13 @@ fn constraint(session: &Session, check: &Expr, schema: &Schema) -> Result<Condit
 }
 
 /// A column that a constraint or a generated column uses cannot be dropped or renamed.
-fn check_dependants(session: &Session, transaction: &Transaction) -> Result<()> {
+fn check_dependants(session: &Session, before: &Schema, transaction: &Transaction) -> Result<()> {
     let broken = |text: &str| {
         row_plan::stored_expression(session, text, &transaction.schema)
             .is_err_and(|error| error.kind() != ErrorKind::Unsupported)
     };
-    if let Some((name, text)) = transaction.metadata.constraints().find(|(_, text)| broken(text)) {
+    let mut constraints = transaction.metadata.constraints();
+    if let Some((name, text)) = constraints.find(|(_, text)| broken(&quoted_names::respell(text, before))) {
         return Err(Error::new(
             "DELTA_CONSTRAINT_DEPENDENT_COLUMN_CHANGE",
             format!("The constraint {name} ({text}) uses that column."),

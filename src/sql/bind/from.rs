@@ -249,6 +249,10 @@ impl Binder<'_> {
         if generators::exists(&name) {
             return self.lateral_function(Bound::one_row()?, written, arguments, None).map_err(|error| error.at(span));
         }
+        if name == super::read_files::NAME {
+            let source = self.read_files(arguments).map_err(|error| error.at(span))?;
+            return self.scan(source);
+        }
         let values =
             self.within(Vec::new(), |binder| binder.arguments(unnamed(arguments)?)).map_err(|error| error.at(span))?;
         let source = match values.as_slice() {
@@ -269,9 +273,7 @@ impl Binder<'_> {
     fn lab_function(&self, name: &str, arguments: &[Typed]) -> Result<Arc<dyn Source>> {
         let arguments = arguments.iter().map(|argument| Rows::constant(&argument.expr)).collect::<Result<Vec<_>>>()?;
         self.outside.catalog.table_function(name, &arguments)?.ok_or_else(|| match name {
-            "read_files" | "cloud_files" | "collations" | "sql_keywords" | "variant_explode" => {
-                Error::unsupported(name)
-            }
+            "cloud_files" | "collations" | "sql_keywords" | "variant_explode" => Error::unsupported(name),
             _ => {
                 Error::new("UNRESOLVABLE_TABLE_VALUED_FUNCTION", format!("There is no table function called `{name}`."))
             }

@@ -12,6 +12,7 @@ mod lambda;
 mod literal;
 mod query;
 mod range;
+mod read_files;
 mod scope;
 mod select;
 mod subquery;

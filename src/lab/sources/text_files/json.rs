@@ -3,68 +3,57 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use arrow::{
+    compute::concat_batches,
     datatypes::{DataType, Field, Fields, Schema},
     json::ReaderBuilder,
 };
-use serde_json::{Deserializer, Value};
+use serde_json::Value;
 
-use super::{Options, Parsed, Text, malformed};
-use crate::{Result, columnar::types};
+use super::{
+    Options, Parsed, Text, fits_double,
+    json_tree::{self, Kind, Node},
+    malformed, whole_decimal,
+};
+use crate::{Result, columnar::types, lab::state::SharedTrace};
 
-pub fn parse(texts: &[Text], options: &Options) -> Result<Parsed> {
-    options.check("json", &["multiline", "inferschema"])?;
-    let files = texts.iter().map(objects).collect::<Result<Vec<_>>>()?;
+pub fn parse(texts: &[Text], options: &Options, trace: &SharedTrace) -> Result<Parsed> {
+    options.check(&["encoding", "schema", "multiLine", "inferSchema"])?;
+    let files = texts.iter().map(json_tree::objects).collect::<Result<Vec<_>>>()?;
     let counts = files.iter().map(Vec::len).collect();
-    let mut rows: Vec<Value> = files.into_iter().flatten().collect();
-    let fields = options.schema()?.unwrap_or_else(|| infer_fields(&rows.iter().collect::<Vec<_>>()));
+    let fields = options.schema()?.unwrap_or_else(|| infer_fields(files.iter().flatten(), trace));
     if fields.is_empty() {
         return Ok((Vec::new(), counts));
     }
-    let row_type = DataType::Struct(fields.clone());
-    rows.iter_mut().for_each(|row| spell_out(row, &row_type));
-
-    let schema = Arc::new(Schema::new(fields));
-    let mut decoder = ReaderBuilder::new(schema.clone()).with_batch_size(rows.len().max(1)).build_decoder()?;
-    let batch = decoder.serialize(&rows).and_then(|()| decoder.flush());
-    let batch = batch.map_err(|cause| malformed(texts.first().map_or("", |text| &text.path), cause))?;
-    let batch = batch.unwrap_or_else(|| arrow::array::RecordBatch::new_empty(schema.clone()));
-    Ok((schema.fields().iter().map(|field| field.name().clone()).zip(batch.columns().to_vec()).collect(), counts))
+    let (row_type, schema) = (DataType::Struct(fields.clone()), Arc::new(Schema::new(fields)));
+    let mut batches = Vec::new();
+    for (text, rows) in texts.iter().zip(files) {
+        let mut decoder = ReaderBuilder::new(schema.clone()).with_batch_size(rows.len().max(1)).build_decoder()?;
+        let decoded = rows.into_iter().try_for_each(|row| decoder.serialize(&[as_type(row, &row_type)]));
+        batches.extend(decoded.and_then(|()| decoder.flush()).map_err(|cause| malformed(&text.path, cause))?);
+    }
+    let columns = concat_batches(&schema, &batches)?.columns().to_vec();
+    Ok((schema.fields().iter().map(|field| field.name().clone()).zip(columns).collect(), counts))
 }
 
-fn objects(text: &Text) -> Result<Vec<Value>> {
-    let mut objects = Vec::new();
-    for value in Deserializer::from_str(&text.content).into_iter() {
-        match value.map_err(|cause| malformed(&text.path, format!("it is not JSON ({cause})")))? {
-            Value::Array(items) => objects.extend(items),
-            one => objects.push(one),
-        }
-    }
-    match objects.iter().position(|value| !value.is_object()) {
-        Some(at) => Err(malformed(&text.path, format!("record {} is not a JSON object", at + 1))),
-        None => Ok(objects),
-    }
-}
-
-fn infer_fields(objects: &[&Value]) -> Fields {
-    let mut by_name: BTreeMap<&String, Vec<&Value>> = BTreeMap::new();
-    for (name, value) in objects.iter().filter_map(|object| object.as_object()).flatten() {
+fn infer_fields<'a>(objects: impl Iterator<Item = &'a Node<'a>>, trace: &SharedTrace) -> Fields {
+    let mut by_name: BTreeMap<&String, Vec<&Node>> = BTreeMap::new();
+    for (name, value) in objects.filter_map(Node::entries).flatten() {
         by_name.entry(name).or_default().push(value);
     }
-    by_name.into_iter().map(|(name, values)| Field::new(name, infer_type(values), true)).collect()
+    by_name.into_iter().map(|(name, values)| Field::new(name, infer_type(name, values, trace), true)).collect()
 }
 
 /// Values of different kinds become text.
-fn infer_type(mut values: Vec<&Value>) -> DataType {
-    values.retain(|value| !value.is_null());
-    let all = |test: fn(&Value) -> bool| !values.is_empty() && values.iter().all(|value| test(value));
+fn infer_type<'a>(name: &str, mut values: Vec<&'a Node<'a>>, trace: &SharedTrace) -> DataType {
+    values.retain(|value| !matches!(value.kind, Kind::Null));
+    let all = |test: fn(&Node) -> bool| !values.is_empty() && values.iter().all(|value| test(value));
     match () {
-        () if all(Value::is_boolean) => DataType::Boolean,
-        () if all(Value::is_i64) => DataType::Int64,
-        () if all(Value::is_number) => DataType::Float64,
-        () if all(Value::is_array) => {
-            types::array(infer_type(values.iter().filter_map(|value| value.as_array()).flatten().collect()))
+        () if all(|value| matches!(value.kind, Kind::Boolean(_))) => DataType::Boolean,
+        () if all(|value| matches!(value.kind, Kind::Number)) => number_type(name, &values, trace),
+        () if all(|value| value.items().is_some()) => {
+            types::array(infer_type(name, values.iter().filter_map(|value| value.items()).flatten().collect(), trace))
         }
-        () if all(Value::is_object) => match infer_fields(&values) {
+        () if all(|value| value.entries().is_some()) => match infer_fields(values.iter().copied(), trace) {
             fields if fields.is_empty() => DataType::Utf8,
             fields => DataType::Struct(fields),
         },
@@ -72,19 +61,45 @@ fn infer_type(mut values: Vec<&Value>) -> DataType {
     }
 }
 
-/// Wherever text is wanted, any other value becomes its JSON.
-fn spell_out(value: &mut Value, wanted: &DataType) {
-    match (value, wanted) {
-        (Value::Null | Value::String(_), _) => {}
-        (other, DataType::Utf8) => *other = other.to_string().into(),
-        (Value::Array(items), DataType::List(element)) => {
-            items.iter_mut().for_each(|item| spell_out(item, element.data_type()));
+fn number_type(name: &str, numbers: &[&Node], trace: &SharedTrace) -> DataType {
+    let texts = || numbers.iter().map(|number| number.text);
+    if texts().all(|text| text.parse::<i64>().is_ok()) {
+        return DataType::Int64;
+    }
+    whole_decimal(texts()).unwrap_or_else(|| {
+        if let Some(long) = texts().find(|text| !fits_double(text)) {
+            trace.note(format!(
+                "As in Spark, {name} is a DOUBLE, which rounds {long}. Give a schema to keep its digits."
+            ));
         }
-        (Value::Object(entries), DataType::Struct(fields)) => {
-            for field in fields {
-                entries.get_mut(field.name()).into_iter().for_each(|inner| spell_out(inner, field.data_type()));
-            }
+        DataType::Float64
+    })
+}
+
+/// The value as Arrow's decoder takes it. A number goes as text, so that nothing rounds it or cuts it to fit.
+fn as_type(node: Node, wanted: &DataType) -> Value {
+    match (node.kind, wanted) {
+        (Kind::Null, _) => Value::Null,
+        (Kind::Text(text), _) => text.into(),
+        (Kind::Boolean(value), DataType::Boolean) => value.into(),
+        // Spark counts seconds, and Arrow microseconds.
+        (Kind::Number, DataType::Timestamp(..))
+            if let Some(micros) = node.text.parse::<i64>().ok().and_then(|seconds| seconds.checked_mul(1_000_000)) =>
+        {
+            micros.into()
         }
-        _ => {}
+        (Kind::Array(items), DataType::List(element)) => {
+            items.into_iter().map(|item| as_type(item, element.data_type())).collect()
+        }
+        (Kind::Object(mut entries), DataType::Struct(fields)) => (fields.iter())
+            .filter_map(|field| Some((field.name().clone(), as_type(entries.remove(field.name())?, field.data_type()))))
+            .collect(),
+        (Kind::Object(entries), DataType::Map(entry, _))
+            if let DataType::Struct(pair) = entry.data_type()
+                && let [_, value] = &pair[..] =>
+        {
+            entries.into_iter().map(|(key, item)| (key, as_type(item, value.data_type()))).collect()
+        }
+        _ => node.text.into(),
     }
 }

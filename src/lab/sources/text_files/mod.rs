@@ -1,40 +1,39 @@
 //! CSV, JSON and text files, read as Spark reads them. Where Spark would silently garble a file as people commonly
-//! save it, the lab reads what was meant, and a note says what Spark needs to be told.
+//! save it, the lab reads what was meant. In doubt it keeps the text and the row, and a note says how to settle it.
 
 mod csv;
 mod detect;
 mod json;
+mod json_tree;
+mod options;
+mod records;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{io::Read, sync::Arc};
 
 use arrow::{
-    array::{Array, ArrayRef, AsArray, RecordBatch, StringArray, UInt32Array},
+    array::{Array, ArrayRef, RecordBatch, StringArray, UInt32Array},
     compute::{cast, take},
-    datatypes::{DataType, Field, Fields, Schema},
+    datatypes::{DECIMAL128_MAX_PRECISION, DataType, Field, Fields, Schema},
 };
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use bytes::Bytes;
+use encoding_rs::{Encoding, UTF_8};
+use flate2::read::MultiGzDecoder;
 
+pub use self::options::Options;
 use super::listing;
 use crate::{
     Error, Result,
     columnar::{self, types},
     lab::state::SharedTrace,
-    sql,
-    storage::{Store, path, reading},
+    storage::{Store, reading},
+    upload::MAX_BYTES,
+    words,
 };
 
 pub const FORMATS: [&str; 3] = ["csv", "json", "text"];
-/// `lab_read_files(format, path, options as JSON)`, which is how `spark.read` passes its options.
-pub const FUNCTION: &str = "lab_read_files";
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
-/// The lab's own option, which works out a CSV's header and types.
-const DETECT: &str = "lab.detect";
-
-/// By their names in lower case.
-#[derive(Default)]
-pub struct Options(BTreeMap<String, String>);
-
-/// One file's path and text.
+/// One file's path and text. Every line ends in `\n`.
 struct Text {
     path: String,
     content: String,
@@ -43,53 +42,19 @@ struct Text {
 /// Columns, and how many of their rows came from each file.
 type Parsed = (Vec<(String, ArrayRef)>, Vec<usize>);
 
-impl Options {
-    /// For a file named in SQL, where there is no way to give any.
-    pub fn detecting(format: &str) -> Self {
-        Self((format == "csv").then(|| (DETECT.to_owned(), "true".to_owned())).into_iter().collect())
-    }
-
-    fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
-    }
-
-    fn is_on(&self, name: &str) -> bool {
-        self.get(name).is_some_and(|value| value.eq_ignore_ascii_case("true"))
-    }
-
-    fn check(&self, format: &str, known: &[&str]) -> Result<()> {
-        let is_known = |name: &str| known.contains(&name) || ["encoding", "schema", DETECT].contains(&name);
-        match self.0.keys().find(|name| !is_known(name)) {
-            Some(name) => Err(Error::unsupported(format!("the {format} option {name}"))),
-            None => Ok(()),
-        }
-    }
-
-    /// The columns that the caller gave, in place of those that would be inferred.
-    fn schema(&self) -> Result<Option<Fields>> {
-        match self.get("schema").map(sql::parse_type).transpose()? {
-            Some(DataType::Struct(fields)) => Ok(Some(fields)),
-            _ => Ok(None),
-        }
-    }
-}
-
-pub fn call(store: &Store, trace: &SharedTrace, arguments: &[ArrayRef]) -> Result<RecordBatch> {
-    let usage = || Error::new("INCORRECT_NUMBER_OF_ARGUMENTS", format!("{FUNCTION} takes a format, a path and JSON."));
-    let texts: Option<Vec<&str>> = arguments.iter().map(|it| it.as_string_opt::<i32>()?.iter().next()?).collect();
-    let Some(&[format, place, options]) = texts.as_deref() else { return Err(usage()) };
-    read(store, trace, format, &path::normalize(place), &Options(serde_json::from_str(options).map_err(|_| usage())?))
-}
-
-pub fn read(store: &Store, trace: &SharedTrace, format: &str, place: &str, options: &Options) -> Result<RecordBatch> {
+pub fn read(store: &Store, trace: &SharedTrace, options: &Options) -> Result<RecordBatch> {
+    let (format, place) = (options.format.as_str(), options.place.as_str());
     let files = listing::list(store, place)?;
     if files.is_empty() {
         return Err(listing::nothing_at(store, place));
     }
-    let texts = files.iter().map(|(path, _)| decode(store, trace, path, options)).collect::<Result<Vec<_>>>()?;
+    let mut room = MAX_BYTES;
+    let load =
+        |(path, _): &(String, _)| decode(path, &unpack(path, reading::content(store, path)?, &mut room)?, options);
+    let texts = files.iter().map(load).collect::<Result<Vec<_>>>()?;
     let (mut columns, counts) = match format {
         "csv" => csv::parse(&texts, options, trace)?,
-        "json" => json::parse(&texts, options)?,
+        "json" => json::parse(&texts, options, trace)?,
         "text" => lines(&texts, options)?,
         other => return Err(Error::unsupported(format!("reading {other} files"))),
     };
@@ -113,49 +78,94 @@ fn malformed(path: &str, fault: impl std::fmt::Display) -> Error {
     Error::new("LAB_MALFORMED_FILE", format!("{path} cannot be read: {fault}."))
 }
 
-/// A byte order mark overrides the encoding. Every line ends in `\n` afterwards.
-fn decode(store: &Store, trace: &SharedTrace, path: &str, options: &Options) -> Result<Text> {
+/// The line of whatever follows this text.
+fn line_after(before: &str) -> usize {
+    1 + before.matches('\n').count()
+}
+
+/// `room` is how many more bytes this read may unpack.
+fn unpack(path: &str, bytes: Bytes, room: &mut u64) -> Result<Bytes> {
+    if !bytes.starts_with(GZIP_MAGIC) {
+        return Ok(bytes);
+    }
+    let mut plain = Vec::new();
+    (MultiGzDecoder::new(&bytes[..]).take(*room + 1).read_to_end(&mut plain))
+        .map_err(|cause| malformed(path, format!("it is a damaged gzip file ({cause})")))?;
+    *room = room.checked_sub(plain.len() as u64).ok_or_else(|| {
+        Error::limit(format!("One read unpacks at most {} of gzip, and {path} goes over.", words::size(MAX_BYTES)))
+    })?;
+    Ok(plain.into())
+}
+
+/// A byte order mark overrides the encoding.
+fn decode(path: &str, bytes: &[u8], options: &Options) -> Result<Text> {
     let label = options.get("encoding").unwrap_or(UTF_8.name());
     let encoding =
         Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::unsupported(format!("the encoding {label}")))?;
-    let bytes = reading::content(store, path)?;
-    let (mut content, mut encoding, mut damaged) = encoding.decode(&bytes);
-    // Text that has any sound UTF-8 beyond ASCII is damaged UTF-8, and not another encoding.
-    let is_legacy = || content.chars().all(|letter| letter.is_ascii() || letter == char::REPLACEMENT_CHARACTER);
-    if damaged && options.get("encoding").is_none() && Encoding::for_bom(&bytes).is_none() && is_legacy() {
-        trace.note(format!(
-            "{path} is not UTF-8, so the lab read it as Windows-1252. Check its accented letters. Spark needs \
-             .option(\"encoding\", \"windows-1252\")."
-        ));
-        (content, encoding, damaged) = WINDOWS_1252.decode(&bytes);
+    let (content, encoding, is_damaged) = encoding.decode(bytes);
+    let content = content.replace("\r\n", "\n").replace('\r', "\n");
+    let named = |encoding| options.advice(&[("encoding", encoding)]);
+    if let Some((before, _)) = content.split_once('\0') {
+        let fault = format!("line {} holds a NUL byte, so it is not plain text", line_after(before));
+        return Err(malformed(path, fault).help(format!(
+            "Unpack an archive, and save a spreadsheet as CSV UTF-8. If it is UTF-16, use {}",
+            named("UTF-16LE")
+        )));
     }
-    if let Some(at) = content.find(|letter| letter == '\0' || (damaged && letter == char::REPLACEMENT_CHARACTER)) {
-        let line = 1 + content[..at].matches('\n').count();
-        return Err(malformed(path, format!("line {line} is not {} text", encoding.name()))
-            .help("Save it as UTF-8, or name its encoding: spark.read.option(\"encoding\", \"windows-1252\")."));
+    if is_damaged && let Some((before, _)) = content.split_once(char::REPLACEMENT_CHARACTER) {
+        let fault = format!("line {} is not {} text", line_after(before), encoding.name());
+        return Err(malformed(path, fault).help(format!(
+            "Save it as UTF-8, or name its encoding. For Excel's plain CSV in Western languages, use {}",
+            named("windows-1252")
+        )));
     }
-    Ok(Text { path: path.to_owned(), content: content.replace("\r\n", "\n").replace('\r', "\n") })
+    Ok(Text { path: path.to_owned(), content })
 }
 
 fn lines(texts: &[Text], options: &Options) -> Result<Parsed> {
-    options.check("text", &[])?;
+    options.check(&["encoding", "schema"])?;
     let values = StringArray::from_iter_values(texts.iter().flat_map(|text| text.content.lines()).collect::<Vec<_>>());
     let counts = texts.iter().map(|text| text.content.lines().count()).collect();
     Ok((vec![("value".to_owned(), Arc::new(values))], counts))
 }
 
-/// The values as the narrowest type that all of them fit.
+/// The values as the narrowest type that all of them fit, as Spark infers it.
 fn infer(texts: &StringArray) -> ArrayRef {
     let all = |test: fn(&str) -> bool| texts.iter().flatten().all(test);
     let candidates = [
-        (DataType::Int32, true),
-        (DataType::Int64, true),
-        (DataType::Float64, true),
-        (DataType::Date32, all(|text| text.len() == "2026-01-05".len())),
-        (types::timestamp(), true),
-        (DataType::Boolean, all(|text| text.to_ascii_lowercase().parse::<bool>().is_ok())),
+        Some(DataType::Int32),
+        Some(DataType::Int64),
+        whole_decimal(texts.iter().flatten()),
+        Some(DataType::Float64),
+        all(|text| text.len() == "2026-01-05".len()).then_some(DataType::Date32),
+        Some(types::timestamp()),
+        all(|text| text.to_ascii_lowercase().parse::<bool>().is_ok()).then_some(DataType::Boolean),
     ];
-    let mut typed = candidates.iter().filter(|(_, may)| *may).filter_map(|(wanted, _)| cast(texts, wanted).ok());
+    let mut typed = candidates.iter().flatten().filter_map(|wanted| cast(texts, wanted).ok());
     let fits = |values: &ArrayRef| values.null_count() == texts.null_count() && texts.null_count() < texts.len();
     typed.find(fits).unwrap_or_else(|| Arc::new(texts.clone()))
+}
+
+/// Spark's type for whole numbers that are too long for a BIGINT. Those that do fit one count as 20 digits.
+pub fn whole_decimal<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<DataType> {
+    let digits = |text: &str| match text.parse::<i128>().ok()? {
+        number if i64::try_from(number).is_ok() => Some(20),
+        number => u8::try_from(number.unsigned_abs().ilog10() + 1).ok(),
+    };
+    let precision = texts.into_iter().try_fold(1, |most: u8, text| Some(most.max(digits(text)?)))?;
+    (precision <= DECIMAL128_MAX_PRECISION).then_some(DataType::Decimal128(precision, 0))
+}
+
+/// Whether a DOUBLE gives back every digit of this number.
+fn fits_double(number: &str) -> bool {
+    let digits = |text: &str| -> String {
+        let mantissa = text.split(['e', 'E']).next().unwrap_or_default();
+        mantissa.replace(|letter: char| !letter.is_ascii_digit(), "").trim_matches('0').to_owned()
+    };
+    let written = digits(number);
+    number.parse::<f64>().is_ok_and(|double| match written.len() {
+        0 => true,
+        length if length <= f64::DIGITS as usize => double.is_normal(),
+        length => length < 100 && digits(&format!("{double:.*e}", length - 1)) == written,
+    })
 }

@@ -1,14 +1,15 @@
-//! A CSV named in SQL has no options, so its header and types are worked out from its values. A column is given a type
-//! only if every value has exactly one reading in it. Otherwise it stays text, and a note says why.
+//! What a CSV does not say about itself is worked out from its values: its layout, its header and its types. A column is
+//! given a type only if every value has exactly one reading in it. Otherwise it stays text, and a note says why.
 
 mod dates;
+pub mod layout;
 mod numbers;
 pub mod odd_rows;
 
 use std::{slice, sync::Arc};
 
 use arrow::{
-    array::{ArrayRef, StringArray},
+    array::{Array, ArrayRef, StringArray},
     compute::cast,
     datatypes::DataType,
 };
@@ -32,7 +33,11 @@ enum Reading {
 }
 
 fn cells(rows: &[StringRecord], at: usize) -> Vec<Option<&str>> {
-    rows.iter().map(|row| row.get(at).map(str::trim).filter(|value| !ABSENT.contains(value))).collect()
+    rows.iter().map(|row| cell(row.get(at))).collect()
+}
+
+fn cell(value: Option<&str>) -> Option<&str> {
+    value.map(str::trim).filter(|value| !ABSENT.contains(value))
 }
 
 /// Every value respelled, or `None` if one cannot be.
@@ -46,6 +51,7 @@ fn read(sql_name: &str, cells: &Cells, mark: Option<Mark>) -> Reading {
         true => (respell(cells, truth).map(|values| Reading::Typed(DataType::Boolean, values)))
             .or_else(|| numbers::read(sql_name, cells, mark))
             .or_else(|| dates::read(sql_name, cells))
+            .or_else(|| numbers::read_amounts(sql_name, cells, mark))
             .unwrap_or(Reading::Text),
         false => Reading::Text,
     }
@@ -61,56 +67,59 @@ fn is_word(row: &StringRecord, at: usize) -> bool {
     is_text(only, at) && cells(only, at)[0].is_some_and(|value| !value.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-/// A first row is a header unless it holds a number or a date, and even then if it has a word above such values.
+fn is_all_words(row: &StringRecord) -> bool {
+    (0..row.len()).all(|at| is_word(row, at) || cell(row.get(at)).is_none())
+}
+
+/// Whether the first record has a word above a column of numbers or dates, as only a header has.
+fn has_word_above_values(records: &[StringRecord]) -> bool {
+    let Some((first, rest)) = records.split_first() else { return false };
+    (0..first.len()).any(|at| is_word(first, at) && !is_text(rest, at))
+}
+
+/// A row of words is a header too, unless it leaves a column of numbers or dates unnamed. Only pandas's index has no name.
 pub fn has_header(records: &[StringRecord]) -> bool {
     let Some((first, rest)) = records.split_first() else { return false };
-    (0..first.len()).all(|at| is_word(first, at) || cells(slice::from_ref(first), at)[0].is_none())
-        || (0..first.len()).any(|at| is_word(first, at) && !is_text(rest, at))
+    (is_all_words(first) && (1..first.len()).all(|at| is_word(first, at) || is_text(rest, at)))
+        || has_word_above_values(records)
 }
 
-pub fn columns(
-    names: Vec<String>,
-    rows: &[StringRecord],
-    separator: u8,
-    trace: &SharedTrace,
-) -> Vec<(String, ArrayRef)> {
-    let all: Vec<_> = (0..names.len()).map(|at| cells(rows, at)).collect();
-    let mark = numbers::mark_of_file(&all, separator);
-    let (is_padded, mut columns) = (is_padded(rows), Vec::new());
-    for ((at, name), cells) in names.into_iter().enumerate().zip(&all) {
-        let typed = match read(&words::backticked(&name), cells, mark) {
-            Reading::Typed(data_type, values) => cast(&values, &data_type)
-                .ok()
-                .filter(|typed| typed.null_count() == cells.iter().filter(|cell| cell.is_none()).count()),
-            Reading::Doubtful(doubt) => {
-                trace.note(format!("The column {name} was left as text, because {doubt}"));
-                None
-            }
-            Reading::Text => {
-                if let Some(value) = numbers::odd_one_out(cells) {
-                    trace.note(format!(
-                        "The column {name} was left as text. Most of its values are numbers, but \"{value}\" is not."
-                    ));
-                }
-                None
-            }
-        };
-        let values = typed.unwrap_or_else(|| text(rows, at, is_padded));
-        // A spreadsheet may end every line with a separator.
-        if name != format!("_c{at}") || values.null_count() < values.len() || rows.is_empty() {
-            columns.push((name, values));
-        }
+pub fn columns(mut texts: Vec<(String, StringArray)>, separator: char, trace: &SharedTrace) -> Vec<(String, ArrayRef)> {
+    // A spreadsheet may end every line with separators.
+    while let [before @ .., (name, last)] = &texts[..]
+        && !before.is_empty()
+        && *name == format!("_c{}", before.len())
+        && !last.is_empty()
+        && last.null_count() == last.len()
+    {
+        texts.pop();
     }
-    columns
+    let all: Vec<Vec<_>> = texts.iter().map(|(_, values)| values.iter().map(cell).collect()).collect();
+    let mark = numbers::mark_of_file(&all, separator);
+    let column = |((name, values), cells): (&(String, StringArray), &Vec<_>)| {
+        (name.clone(), typed(name, values, cells, mark, trace).unwrap_or_else(|| Arc::new(values.clone())))
+    };
+    texts.iter().zip(&all).map(column).collect()
 }
 
-/// Spaces are padding if one follows most separators, and part of the text otherwise.
-fn is_padded(rows: &[StringRecord]) -> bool {
-    let values = || rows.iter().flat_map(|row| row.iter().skip(1));
-    values().filter(|value| value.starts_with(' ')).count() * 2 > values().count()
-}
-
-fn text(rows: &[StringRecord], at: usize, is_padded: bool) -> ArrayRef {
-    let values = rows.iter().map(|row| row.get(at).map(|value| if is_padded { value.trim() } else { value }));
-    Arc::new(values.map(|value| value.filter(|value| !value.is_empty())).collect::<StringArray>())
+fn typed(name: &str, texts: &StringArray, cells: &Cells, mark: Option<Mark>, trace: &SharedTrace) -> Option<ArrayRef> {
+    let doubt = match read(&words::backticked(name), cells, mark) {
+        Reading::Typed(data_type, respelled) => {
+            let values = cast(&respelled, &data_type).ok().filter(|it| it.null_count() == respelled.null_count())?;
+            let pairs = || texts.iter().zip(&respelled).filter_map(|(text, read)| Some((text?.trim(), read)));
+            if let Some((word, _)) = pairs().find(|(text, read)| !text.is_empty() && read.is_none()) {
+                trace.note(format!("In the column {name}, {word} was read as NULL."));
+            }
+            if data_type.is_numeric()
+                && let Some((text, Some(read))) = pairs().find(|(text, _)| text.contains(','))
+            {
+                trace.note(format!("In the column {name}, {text} was read as the number {read}."));
+            }
+            return Some(values);
+        }
+        Reading::Doubtful(doubt) => doubt,
+        Reading::Text => format!("most of its values are numbers, but \"{}\" is not.", numbers::odd_one_out(cells)?),
+    };
+    trace.note(format!("The column {name} was left as text, because {doubt}"));
+    None
 }

@@ -3,6 +3,9 @@
 use arrow::datatypes::DataType;
 
 use super::{Cells, Reading, respell};
+use crate::lab::sources::text_files::fits_double;
+
+const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
 /// What comes before a number's fraction.
 #[derive(Clone, Copy, PartialEq)]
@@ -11,14 +14,20 @@ pub enum Mark {
     Comma,
 }
 
+impl Mark {
+    fn sign(self) -> char {
+        if self == Self::Point { '.' } else { ',' }
+    }
+}
+
 /// The mark that the file's unmistakable numbers use. With none, only commas between values vouch for the point.
-pub fn mark_of_file(columns: &[Vec<Option<&str>>], separator: u8) -> Option<Mark> {
+pub fn mark_of_file(columns: &[Vec<Option<&str>>], separator: char) -> Option<Mark> {
     let fits = |cells: &Cells, mark| cells.iter().flatten().all(|value| plain(value, mark).is_some());
     let needs = |mark, other| columns.iter().any(|cells| fits(cells, mark) && !fits(cells, other));
     match (needs(Mark::Point, Mark::Comma), needs(Mark::Comma, Mark::Point)) {
         (true, false) => Some(Mark::Point),
         (false, true) => Some(Mark::Comma),
-        (false, false) if separator == b',' => {
+        (false, false) if separator == ',' => {
             let has_comma =
                 |cells: &Vec<_>| fits(cells, Mark::Comma) && cells.iter().flatten().any(|it: &&str| it.contains(','));
             (!columns.iter().any(has_comma)).then_some(Mark::Point)
@@ -27,31 +36,81 @@ pub fn mark_of_file(columns: &[Vec<Option<&str>>], separator: u8) -> Option<Mark
     }
 }
 
+/// Groups of three digits may be a list, an address or a phone number. They are thousands only in a column that also
+/// has a fraction.
 pub fn read(sql_name: &str, cells: &Cells, mark: Option<Mark>) -> Option<Reading> {
-    let values = match [Mark::Point, Mark::Comma].map(|mark| respell(cells, |value| plain(value, mark))) {
-        [Some(point), Some(comma)] if point != comma => match mark {
-            Some(Mark::Point) => point,
-            Some(Mark::Comma) => comma,
-            None => {
-                let value = cells.iter().flatten().find(|value| value.contains(['.', ',']))?;
-                let sign = if value.contains(',') { ',' } else { '.' };
+    let marked = cells.iter().flatten().find(|value| value.contains(is_mark));
+    let has_fraction = |mark: Mark| cells.iter().flatten().any(|value| value.contains(mark.sign()));
+    let reading = |mark| Some((mark, respell(cells, |value| plain(value, mark))?));
+    let values = match (reading(Mark::Point), reading(Mark::Comma), marked) {
+        (Some((_, values)), _, None) => values,
+        (Some(point), Some(comma), Some(value)) if point.1 != comma.1 => {
+            let (decimal, values) = if has_fraction(Mark::Point) { point } else { comma };
+            if mark != Some(decimal) {
+                let sign = decimal.sign();
                 return Some(Reading::Doubtful(format!(
                     "the '{sign}' in {value} could mark decimals or thousands. For decimals use \
                      double(replace({sql_name}, ',', '.')), and for thousands bigint(replace({sql_name}, '{sign}', ''))."
                 )));
             }
+            values
+        }
+        (point, comma, marked) => match point.or(comma)? {
+            (mark, values) if has_fraction(mark) => values,
+            _ => {
+                return Some(Reading::Doubtful(format!(
+                    "{} could be a code or a list. If it is one number, use \
+                     try_cast(regexp_replace(replace({sql_name}, '−', '-'), '[^0-9-]', '') AS BIGINT).",
+                    marked?
+                )));
+            }
         },
-        [point, comma] => point.or(comma)?,
     };
     let all = |test: fn(&str) -> bool| values.iter().flatten().all(test);
-    let data_type = match () {
-        () if all(|value| value.parse::<i32>().is_ok()) => DataType::Int32,
-        () if all(|value| value.parse::<i64>().is_ok()) => DataType::Int64,
-        // A DOUBLE would round so long a whole number, which is most likely an identifier.
-        () if !all(|value| value.contains(['.', 'e']) || value.len() <= 15) => return None,
-        () => DataType::Float64,
+    // So long a whole number is most likely an identifier.
+    let is_too_long = |value: &&str| !fits_double(value) || (value.len() > 15 && !value.contains(['.', 'e']));
+    let data_type = match values.iter().flatten().find(is_too_long) {
+        _ if all(|value| value.parse::<i32>().is_ok()) => DataType::Int32,
+        _ if all(|value| value.parse::<i64>().is_ok()) => DataType::Int64,
+        Some(value) => {
+            return Some(Reading::Doubtful(format!("a DOUBLE could round {value}. For sums, cast it to a DECIMAL.")));
+        }
+        None => DataType::Float64,
     };
     Some(Reading::Typed(data_type, values))
+}
+
+/// What may stand between a number's digits.
+fn is_mark(letter: char) -> bool {
+    matches!(letter, '.' | ',' | ' ' | '\u{a0}' | '\u{202f}' | '\'' | '’')
+}
+
+/// Numbers that all have the same currency or unit. A type would lose that, so they stay text.
+pub fn read_amounts(sql_name: &str, cells: &Cells, mark: Option<Mark>) -> Option<Reading> {
+    let example = cells.iter().flatten().max_by_key(|value| value.len())?;
+    let is_number = |letter: char| letter.is_ascii_digit() || letter == '-' || is_mark(letter);
+    let unit = example.replace(is_number, "");
+    let is_short_word =
+        unit.chars().all(char::is_alphabetic) && unit.len() <= 3 && example.ends_with(&format!(" {unit}"));
+    if unit.is_empty() || !(unit == "%" || unit.contains(CURRENCIES) || is_short_word) {
+        return None;
+    }
+    let number = |value: &str, mark| {
+        let (before, after) = value.split_once(&unit)?;
+        (matches!(before, "" | "-") || after.is_empty())
+            .then(|| plain(&[before.trim(), after.trim()].concat(), mark))?
+    };
+    let mut marks = mark.into_iter().chain([Mark::Point, Mark::Comma]);
+    let (mark, numbers) = marks.find_map(|mark| Some((mark, respell(cells, |it| number(it, mark))?)))?;
+    let scale = numbers.iter().flatten().filter_map(|it| Some(it.split_once('.')?.1.len())).max().unwrap_or(0);
+    let digits = match mark {
+        Mark::Point => format!("regexp_replace({sql_name}, '[^0-9.-]', '')"),
+        Mark::Comma => format!("replace(regexp_replace({sql_name}, '[^0-9,-]', ''), ',', '.')"),
+    };
+    Some(Reading::Doubtful(format!(
+        "its numbers come with {unit}. To read {example} as {}, use try_cast({digits} AS DECIMAL(38, {scale})).",
+        number(example, mark)?
+    )))
 }
 
 /// What keeps a column of mostly numbers from being one, such as a total's label or a spreadsheet's error.
@@ -70,12 +129,11 @@ pub fn value(text: &str, mark: Mark) -> Option<f64> {
 
 /// The number as SQL spells it. One with a leading zero or plus is a code, such as a postcode or a phone number.
 fn plain(value: &str, mark: Mark) -> Option<String> {
-    let (decimal, thousands) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
     let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let (sign, unsigned) = value.strip_prefix(['-', '−']).map_or(("", value), |rest| ("-", rest));
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).map_or((unsigned, None), |(m, e)| (m, Some(e)));
-    let (whole, fraction) = mantissa.split_once(decimal).map_or((mantissa, None), |(w, f)| (w, Some(f)));
-    let groups: Vec<&str> = whole.split([thousands, ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
+    let (whole, fraction) = mantissa.split_once(mark.sign()).map_or((mantissa, None), |(w, f)| (w, Some(f)));
+    let groups: Vec<&str> = whole.split(is_mark).collect();
     let (first, later) = groups.split_first()?;
     let is_whole =
         (is_digits(first) && (whole == "0" || !first.starts_with('0'))) || (whole.is_empty() && fraction.is_some());

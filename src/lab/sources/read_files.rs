@@ -1,0 +1,27 @@
+//! The table functions that read files with options: Databricks's `read_files`, and the lab's own for `spark.read`.
+
+use std::sync::Arc;
+
+use arrow::array::ArrayRef;
+
+use super::{
+    plain_files,
+    text_files::{self, Options},
+};
+use crate::{Result, lab::state::SharedTrace, sql::catalog::Source, storage::Store};
+
+pub fn call(store: &Store, trace: &SharedTrace, name: &str, arguments: &[ArrayRef]) -> Result<Option<Arc<dyn Source>>> {
+    let options = match name.to_lowercase().as_str() {
+        "lab_read_files" => Options::of_spark_read(arguments)?,
+        "read_files" => {
+            trace.note("read_files works on Databricks. In open-source Spark, give the options to spark.read.");
+            Options::of_read_files(arguments)?
+        }
+        _ => return Ok(None),
+    };
+    if text_files::FORMATS.contains(&options.format.as_str()) {
+        return Ok(Some(Arc::new(text_files::read(store, trace, &options)?)));
+    }
+    options.check(&[])?;
+    plain_files::source(store, trace, &options.format, &options.place, None).map(Some)
+}
