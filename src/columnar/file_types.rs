@@ -65,11 +65,10 @@ pub(crate) struct MergedSchema {
 }
 
 pub(crate) struct Conflict {
-    /// The top-level column.
+    /// The later of the two files, and its top-level column.
+    pub file: String,
     pub column: String,
     pub message: String,
-    /// Whether the later file can still be read as the first one's type.
-    pub is_readable: bool,
 }
 
 impl MergedSchema {
@@ -141,13 +140,13 @@ impl MergedSchema {
             (known, _) => {
                 let (known, origin) = (known.arrow(), self.origins.get(&name).map_or("", String::as_str));
                 self.conflicts.push(Conflict {
+                    file: file.to_owned(),
                     column: path.first().copied().unwrap_or_default().to_owned(),
                     message: format!(
                         "The column {name} is {} in {origin}, but {} in {file}.",
                         type_name(&known),
                         type_name(stored)
                     ),
-                    is_readable: is_readable(stored, &known),
                 });
             }
         }

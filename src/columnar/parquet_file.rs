@@ -1,6 +1,9 @@
 //! Parquet bytes to Arrow and back.
 
-use std::sync::Arc;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
 
 use arrow::{
     array::RecordBatch,
@@ -86,7 +89,10 @@ impl ParquetFile {
         let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.bytes.clone(), self.metadata.clone());
         let reader = builder.with_projection(mask).with_batch_size(BATCH_ROWS).build();
         let reader = reader.map_err(|error| unreadable(&self.path, error))?;
-        let batches = reader.collect::<Result<Vec<_>, _>>().map_err(|error| unreadable(&self.path, error))?;
+        // The decoders panic on some damaged pages. A browser cannot catch that, and starts a new worker.
+        let batches = catch_unwind(AssertUnwindSafe(|| reader.collect::<Result<Vec<_>, _>>()))
+            .map_err(|_| unreadable(&self.path, "a page is damaged"))?
+            .map_err(|error| unreadable(&self.path, error))?;
         let rows = concat_batches(&batches.first().map_or(schema, RecordBatch::schema), &batches)?;
         match rows.num_rows() as u64 == self.row_count() {
             true => Ok(rows),

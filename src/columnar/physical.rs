@@ -21,6 +21,8 @@ use super::{
 };
 use crate::Error;
 
+pub(crate) const TYPE_MISMATCH: &str = "FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH";
+
 /// How a file names its columns: as the table does, by a physical name, or by an id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColumnMapping {
@@ -63,7 +65,7 @@ pub(crate) fn read(
             (Some(value), _) => take(&value?, &UInt32Array::from_value(0, count), None)?,
             (None, Some(at)) => read_as(stored.column(at), &field.data_type, mapping).map_err(|cause| {
                 let message = format!("The column {} in {path} does not fit the table's type ({cause}).", field.name);
-                Error::new("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH", message)
+                Error::new(TYPE_MISMATCH, message)
             })?,
             (None, None) => new_null_array(&field.data_type.arrow(), count),
         });

@@ -110,7 +110,7 @@ test("a downloaded table comes back with its history, and Undo takes it out", as
 });
 
 test("a dropped spreadsheet export becomes a table", async ({ lab }, info) => {
-  writeFileSync(info.outputPath("Preise.csv"), "Preise;;\r\nplz;ort;preis\r\n01067;Köln;2,5\r\n", "latin1");
+  writeFileSync(info.outputPath("Preise.csv"), "\ufeffPreise;;\r\nplz;ort;preis\r\n01067;Köln;2,5\r\n");
   await drop(lab, [info.outputPath("Preise.csv")]);
   await lab.button("Make the table preise").click();
   await lab.run();

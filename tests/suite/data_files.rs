@@ -23,11 +23,10 @@ fn read(bytes: impl Into<Vec<u8>>) -> (Value, String) {
 #[test]
 fn a_file_as_people_save_it_gives_the_clean_files_table() {
     let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let spellings: [Vec<u8>; 8] = [
+    let spellings: [Vec<u8>; 7] = [
         CLEAN.into(),
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
         utf16,
-        CLEAN.chars().map(|letter| letter as u8).collect(),
         "zip;city;price;day\n01067;Köln;1.234,5;31.01.2026\n80331;Ulm, Donau;2,25;01.02.2026\n".into(),
         "zip\tcity\tprice\tday\n01067\tKöln\t1,234.5\t1/31/2026\n80331\tUlm, Donau\t2.25\t2/1/2026\n".into(),
         format!("Prices,,,\n\n{CLEAN}").into(),
@@ -58,8 +57,9 @@ fn an_ambiguous_date_stays_text_and_the_advice_settles_it() {
 }
 
 #[test]
-fn a_number_with_two_readings_follows_the_rest_of_the_file_or_stays_text() {
-    assert_eq!(read("a;b\n1.234;2,5\n").0, json!([[1234, 2.5]]));
+fn a_number_with_two_readings_is_a_decimal_only_if_the_rest_of_the_file_agrees() {
+    assert_eq!(read("a;b\n1.234;2,5\n").0, json!([["1.234", 2.5]]));
+    assert_eq!(read("a;b\n1,234;2,5\n").0, json!([[1.234, 2.5]]));
     assert_eq!(read("a;b\n1.234;2.5\n").0, json!([[1.234, 2.5]]));
     let (rows, notes) = read("a;b\n1.234;2\n");
     assert_eq!(rows, json!([["1.234", 2]]));
@@ -109,6 +109,13 @@ fn a_row_that_may_not_be_data_is_read_and_its_line_is_named() {
     for clean in [CLEAN, "id,name\n1,a\n2,b\n3,\n", "film,year\nTotal Recall,1990\n", "a,b\nx,N/A\ny,2\n"] {
         assert!(!read(clean).1.contains("looks like"), "{clean}");
     }
+}
+
+#[test]
+fn a_gzip_file_is_named_for_what_it_holds() {
+    let (mut lab, statements) = upload("Data.CSV.gz", *include_bytes!("../files/data.csv.gz"));
+    run(&mut lab, &statements[1]);
+    assert_eq!(run(&mut lab, "SELECT x FROM data"), [[json!(2)]]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod commit_hooks;
 mod conformance;
 mod data_files;
 mod delta_operations;
+mod doubtful_files;
 mod fuzz;
 mod grading;
 mod guidance;

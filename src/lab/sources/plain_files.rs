@@ -18,6 +18,7 @@ use crate::{
     columnar::{
         ExpressionRef, Field, Schema, Type,
         file_types::{Conflict, MergedSchema},
+        physical,
     },
     delta::{
         data::scan,
@@ -36,7 +37,6 @@ struct PlainFiles {
     files: Listing,
     metadata: Metadata,
     schema: Schema,
-    /// Each fails only a read of its own column.
     conflicts: Vec<Conflict>,
     trace: SharedTrace,
 }
@@ -65,7 +65,7 @@ pub fn source(
             files.retain(|(path, _)| !path.ends_with(".bin"));
         }
     }
-    let (ParquetLayout { schema, partition_columns }, mut conflicts) = match layout {
+    let (ParquetLayout { schema, partition_columns }, conflicts) = match layout {
         Some(layout) => (layout, Vec::new()),
         None => {
             let merged = convert::merge_file_schemas(store, files.iter().map(|(path, _)| path))?;
@@ -73,7 +73,6 @@ pub fn source(
             (with_partitions(merged.schema, place, &files)?, merged.conflicts)
         }
     };
-    conflicts.retain(|conflict| !conflict.is_readable && !partition_columns.contains(&conflict.column));
     let metadata = Metadata { partition_columns, ..Metadata::default() };
     Ok(Arc::new(PlainFiles {
         store: store.clone(),
@@ -125,6 +124,19 @@ fn with_partitions(mut schema: Schema, place: &str, files: &[(String, PartitionV
     Ok(ParquetLayout { schema, partition_columns: first.keys().cloned().collect() })
 }
 
+impl PlainFiles {
+    /// A file's type is wrong only beside another file's, so both are named.
+    fn explain(&self, error: Error, file: &str, columns: &[usize]) -> Error {
+        let is_read = |name: &str| self.schema.position(name).is_some_and(|at| columns.contains(&at));
+        let causes = self.conflicts.iter().filter(|conflict| conflict.file == file && is_read(&conflict.column));
+        let messages: Vec<&str> = causes.take(5).map(|conflict| conflict.message.as_str()).collect();
+        if error.class != physical::TYPE_MISMATCH || messages.is_empty() {
+            return error;
+        }
+        Error { message: messages.join(" "), ..error }.help("Read each file by itself, and join them with UNION ALL.")
+    }
+}
+
 impl Source for PlainFiles {
     fn schema(&self) -> SchemaRef {
         self.schema.arrow()
@@ -135,11 +147,6 @@ impl Source for PlainFiles {
     }
 
     fn scan(&self, columns: &[usize], _: Option<ExpressionRef>, _: Option<usize>) -> Result<Vec<RecordBatch>> {
-        let is_read = |name: &str| self.schema.position(name).is_some_and(|at| columns.contains(&at));
-        if let Some(conflict) = self.conflicts.iter().find(|conflict| is_read(&conflict.column)) {
-            return Err(Error::new("FAILED_READ_FILE.PARQUET_COLUMN_DATA_TYPE_MISMATCH", &conflict.message)
-                .help("Read each file by itself, and join them with UNION ALL."));
-        }
         let mut trace = self.trace.get();
         trace.files_weighed.extend(self.files.iter().map(|(path, _)| (path.clone(), true)));
         trace.scans.push(listing::scan_report(&self.store, "parquet", &self.place, &self.files));
@@ -147,6 +154,7 @@ impl Source for PlainFiles {
             let read =
                 |stored: &[usize]| scan::read_physical(&self.store, path, &self.metadata, &self.schema, values, stored);
             with_file_metadata(&self.store, path, columns, self.schema.fields.len(), read)
+                .map_err(|error| self.explain(error, path, columns))
         };
         self.files.iter().map(read).collect()
     }

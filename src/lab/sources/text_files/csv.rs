@@ -86,6 +86,9 @@ fn records(text: &Text, options: &Options, trace: &SharedTrace) -> Result<(Vec<S
 }
 
 fn detect_header(records: &[StringRecord], options: &Options, trace: &SharedTrace) -> bool {
+    if records.is_empty() {
+        return false;
+    }
     let has_header = detect::has_header(records);
     let (taken, other) = if has_header { ("a header", "data") } else { ("data", "a header") };
     trace.note(format!(
@@ -107,7 +110,9 @@ fn check_width(text: &Text, rows: &[StringRecord], width: usize, options: &Optio
             "A space comes before a quote. To allow that, use {}",
             options.advice(&[("ignoreLeadingWhiteSpace", "true")])
         )
-    } else if line <= SAMPLE && rows.last().is_some_and(|last| last.len() == long.len()) {
+    } else if width == 1 {
+        format!("{quote_it} If the file is one column, use {}", options.advice(&[("sep", "\t")]))
+    } else if rows.iter().filter(|row| row.len() == long.len()).count() * 2 > rows.len() {
         let advice = options.advice(&[("skipRows", &(line - 1).to_string())]);
         format!("{quote_it} If the table starts only on line {line}, use {advice}")
     } else {

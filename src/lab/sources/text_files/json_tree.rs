@@ -1,6 +1,6 @@
 //! JSON values that keep their text, since `serde_json`'s own round a long number and have no `NaN`.
 
-use std::{collections::BTreeMap, fmt};
+use std::{borrow::Cow, collections::BTreeMap, fmt};
 
 use regex::{Captures, Regex};
 use serde::de::{Deserializer as _, MapAccess, Visitor};
@@ -38,15 +38,14 @@ impl<'a> Node<'a> {
 
 /// A file's records: its objects, and those in its arrays.
 pub fn objects(file: &Text) -> Result<Vec<Node<'_>>> {
-    // Python writes these two words, and Spark reads them. The parser sees a number of the same length in their place.
-    let words = Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|Infinity"#).map_err(Error::internal)?;
-    let strict = words.replace_all(&file.content, |found: &Captures| match &found[0] {
-        word if word.starts_with('"') => word.to_owned(),
-        word => format!("0e{}", "0".repeat(word.len() - 2)),
-    });
+    let strict = standard(&file.content)?;
     let (parser, mut objects) = (Parser { file, strict: &strict }, Vec::new());
+    let not_json = |cause| {
+        malformed(&file.path, format!("it is not JSON ({cause})"))
+            .help("JSON has no comments, no code fence, no single quotes and no comma after the last item.")
+    };
     for raw in Deserializer::from_str(&strict).into_iter() {
-        match parser.node(raw.map_err(|cause| malformed(&file.path, format!("it is not JSON ({cause})")))?, 0)? {
+        match parser.node(raw.map_err(not_json)?, 0)? {
             Node { kind: Kind::Array(items), .. } => objects.extend(items),
             one => objects.push(one),
         }
@@ -55,6 +54,18 @@ pub fn objects(file: &Text) -> Result<Vec<Node<'_>>> {
         Some(at) => Err(malformed(&file.path, format!("record {} is not a JSON object", at + 1))),
         None => Ok(objects),
     }
+}
+
+/// Python writes `NaN` and `Infinity`, and Spark reads them. The parser gets a number of the same length in their place.
+fn standard(content: &str) -> Result<Cow<'_, str>> {
+    if !content.contains("NaN") && !content.contains("Infinity") {
+        return Ok(content.into());
+    }
+    let words = Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|Infinity"#).map_err(Error::internal)?;
+    Ok(words.replace_all(content, |found: &Captures| match &found[0] {
+        word if word.starts_with('"') => word.to_owned(),
+        word => format!("0e{}", "0".repeat(word.len() - 2)),
+    }))
 }
 
 struct Parser<'a, 'b> {

@@ -153,7 +153,8 @@ impl Layout<'_> {
         let Some(title) = self.title(records) else { return };
         let (path, line) = (self.path, line_of(&records[title.records]));
         if title.is_sure {
-            let (first, advice) = (records[0][0].trim(), self.options.advice(&[("skipRows", "0")]));
+            let words: Vec<&str> = records[0].iter().map(str::trim).filter(|value| !value.is_empty()).collect();
+            let (first, advice) = (words.join(", "), self.options.advice(&[("skipRows", "0")]));
             self.trace.note(format!(
                 "The lab passed over the title \"{}\" and all else above line {line} of {path}. Spark would take a \
                  title for the first row. If it is part of the table, use {advice}",
