@@ -80,6 +80,7 @@ errors:
   - { class: CREATE_EXTERNAL_TABLE_WITHOUT_TXN_LOG, lesson: managed-and-external }
   - { class: CREATE_TABLE_*, lesson: managed-and-external }
   - { class: EMPTY_DIRECTORY, lesson: managed-and-external }
+  - { class: NOTHING_TO_CONVERT, lesson: managed-and-external }
   - { class: MISSING_DELTA_TABLE, lesson: managed-and-external }
   - { class: NOT_A_DELTA_TABLE, lesson: managed-and-external }
   - { class: ONLY_OPERATION, lesson: managed-and-external }

@@ -43,13 +43,15 @@ pub(crate) enum ErrorKind {
     RestoreFilesMissing,
     /// Another writer committed first.
     Conflict,
+    /// The statement failed, and the commits that it had made by then stay.
+    AfterCommit,
     UnknownFileType,
     Other,
 }
 
 /// The classes of each kind. A class stands for its subclasses too.
 #[rustfmt::skip]
-const KINDS: [(ErrorKind, &str); 15] = [
+const KINDS: [(ErrorKind, &str); 16] = [
     (ErrorKind::Unsupported, "LAB_UNSUPPORTED"),
     (ErrorKind::Unavailable, "LAB_ENGINE_UNAVAILABLE LAB_PYTHON_UNAVAILABLE LAB_EDITOR_UNAVAILABLE LAB_SITE_UNAVAILABLE"),
     (ErrorKind::Syntax, "PARSE_SYNTAX_ERROR"),
@@ -65,7 +67,10 @@ const KINDS: [(ErrorKind, &str); 15] = [
         DELTA_UNSUPPORTED_TIME_TRAVEL_BEYOND_DELETED_FILE_RETENTION_DURATION"),
     (ErrorKind::RestoreFilesMissing, "LAB_RESTORE_FILES_MISSING"),
     (ErrorKind::Conflict, "DELTA_CONCURRENT_WRITE DELTA_CONCURRENT_APPEND DELTA_CONCURRENT_DELETE_READ \
-        DELTA_CONCURRENT_DELETE_DELETE DELTA_METADATA_CHANGED DELTA_PROTOCOL_CHANGED"),
+        DELTA_CONCURRENT_DELETE_DELETE DELTA_CONCURRENT_TRANSACTION DELTA_METADATA_CHANGED DELTA_PROTOCOL_CHANGED"),
+    (ErrorKind::AfterCommit, "DELTA_FEATURE_DROP_WAIT_FOR_RETENTION_PERIOD DELTA_FEATURE_DROP_HISTORICAL_VERSIONS_EXIST \
+        DELTA_FEATURE_DROP_CHECKPOINT_PROTECTION_WAIT_FOR_RETENTION_PERIOD \
+        DELTA_UNSUPPORTED_MANIFEST_GENERATION_WITH_COLUMN_MAPPING"),
     (ErrorKind::UnknownFileType, "LAB_UNKNOWN_FILE_TYPE"),
 ];
 

@@ -103,9 +103,17 @@ sections:
           %fs ls /warehouse/orders
         shows: stray.txt
       - name: VACUUM RETAIN
-        about: Asks for another retention. The safety check refuses one that is shorter than the table's.
+        about: Delta 4.4 ignores every value but 0, which the safety check refuses. Delta 4.0 obeys it, and refuses less than the table's retention.
         example: VACUUM orders RETAIN 0 HOURS;
         shows: DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT
+      - name: VACUUM USING INVENTORY
+        about: Takes its files, and their ages, from a table or a query, without listing the folder.
+        example: |
+          %fs put /warehouse/orders/stray.txt "left behind"
+          CREATE TABLE listing (path STRING, length BIGINT, isDir BOOLEAN, modificationTime BIGINT);
+          INSERT INTO listing VALUES ('file:/warehouse/orders/stray.txt', 11, false, 0);
+          VACUUM orders USING INVENTORY listing;
+        shows: deleted 1 file
       - name: OPTIMIZE
         about: Rewrites small files as larger ones. ZORDER BY also puts similar values together.
         example: OPTIMIZE orders ZORDER BY (item);
@@ -117,6 +125,19 @@ sections:
           DELETE FROM orders WHERE id = 2;
           REORG TABLE orders APPLY (PURGE);
         shows: version 5
+      - name: DROP FEATURE
+        about: Takes a feature out of the protocol, so that older clients can use the table. It can rewrite files.
+        example: |
+          ALTER TABLE orders SET TBLPROPERTIES (delta.enableDeletionVectors = true);
+          ALTER TABLE orders DROP FEATURE deletionVectors;
+          DESCRIBE DETAIL orders;
+        shows: checkpointProtection
+      - name: GENERATE
+        about: Lists the live files in a manifest, for engines that cannot read the log.
+        example: |
+          GENERATE symlink_format_manifest FOR TABLE orders;
+          %fs head /warehouse/orders/_symlink_format_manifest/manifest
+        shows: .parquet
   - title: Lab commands
     entries:
       - name: "%advance"
@@ -219,14 +240,14 @@ sections:
       - name: delta.deletedFileRetentionDuration
         about: How long a removed file is safe from VACUUM. The default is 7 days.
         example: |
-          ALTER TABLE orders SET TBLPROPERTIES (delta.deletedFileRetentionDuration = '1 day');
+          ALTER TABLE orders SET TBLPROPERTIES (delta.deletedFileRetentionDuration = 'interval 1 day');
           %advance 2 days
           VACUUM orders;
         shows: deleted 1 file
       - name: delta.logRetentionDuration
         about: How long a commit is safe from the log clean-up that follows a checkpoint. The default is 30 days.
         example: |
-          ALTER TABLE orders SET TBLPROPERTIES (delta.logRetentionDuration = '90 days');
+          ALTER TABLE orders SET TBLPROPERTIES (delta.logRetentionDuration = 'interval 90 days');
           SELECT log_retention_hours FROM lab.tables;
         shows: "2160"
       - name: delta.checkpointInterval
@@ -242,7 +263,7 @@ sections:
         shows: version 3
       - name: delta.checkpointRetentionDuration
         about: Often advised, but it has no effect.
-        example: ALTER TABLE orders SET TBLPROPERTIES (delta.checkpointRetentionDuration = '90 days');
+        example: ALTER TABLE orders SET TBLPROPERTIES (delta.checkpointRetentionDuration = 'interval 90 days');
         shows: checkpointRetentionDuration
       - name: delta.appendOnly
         about: Refuses any write that would change or delete rows.
@@ -278,13 +299,19 @@ sections:
           SELECT * FROM orders;
         shows: quantity
       - name: delta.autoOptimize.autoCompact
-        about: Compacts a partition after a write leaves it with many small files.
+        about: Compacts a partition after the first write to it, and then whenever a write leaves it with many files.
         example: |
           ALTER TABLE orders SET TBLPROPERTIES (delta.autoOptimize.autoCompact = true);
-          SET spark.databricks.delta.autoCompact.minNumFiles = 3;
           INSERT INTO orders VALUES (4, 'spoon', 6);
           DESCRIBE HISTORY orders;
         shows: OPTIMIZE
+      - name: delta.compatibility.symlinkFormatManifest.enabled
+        about: Each write brings the manifests up to date, as GENERATE does.
+        example: |
+          ALTER TABLE orders SET TBLPROPERTIES (delta.compatibility.symlinkFormatManifest.enabled = true);
+          INSERT INTO orders VALUES (4, 'spoon', 6);
+          %fs ls /warehouse/orders/_symlink_format_manifest
+        shows: manifest/manifest
       - name: delta.dataSkippingNumIndexedCols
         about: How many leading columns get statistics in new files. The default is 32.
         example: |
@@ -344,11 +371,13 @@ sections:
           DESCRIBE HISTORY orders;
         shows: OPTIMIZE
       - name: spark.databricks.delta.autoCompact.minNumFiles
-        about: How many small files set off auto compaction. The default is 50.
+        about: How many files set off auto compaction, after its first run on a partition. The default is 50.
         example: |
           SET spark.databricks.delta.autoCompact.enabled = true;
           SET spark.databricks.delta.autoCompact.minNumFiles = 4;
           INSERT INTO orders VALUES (4, 'spoon', 6);
+          INSERT INTO orders VALUES (5, 'fork', 6);
+          INSERT INTO orders VALUES (6, 'knife', 6);
           SELECT * FROM orders;
         shows: opened 3 files
       - name: spark.databricks.delta.schema.autoMerge.enabled

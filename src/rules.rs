@@ -133,6 +133,42 @@ impl Rules {
     }
 }
 
+/// The switches on how commits are made. `Rules` is released and cannot grow, so they stand beside it.
+#[cfg(feature = "engine")]
+#[derive(Clone, Copy)]
+pub(crate) struct CommitRules {
+    /// A waiting writer survives a change of metadata that is harmless to it.
+    pub resolves_metadata_conflicts: bool,
+    /// A conflict over files says in its class whether the table is partitioned.
+    pub has_conflict_subclasses: bool,
+    /// REPLACE keeps a few of the table's properties, and its columns' physical names.
+    pub replace_keeps_settings: bool,
+    pub drops_domain_metadata: bool,
+    /// It knows the table properties that Delta has gained since 4.0.
+    pub has_newer_properties: bool,
+    /// A MERGE with only WHEN MATCHED clauses reads only where their conditions can hold.
+    pub clauses_narrow_merge: bool,
+    /// Its commits count towards auto compaction, and keep manifests up to date.
+    pub has_spark_hooks: bool,
+}
+
+#[cfg(feature = "engine")]
+impl Rules {
+    pub(crate) fn commits(&self) -> CommitRules {
+        let is_newer = self.engine_info == Rulebook::Delta44.rules().engine_info;
+        let is_spark = self.engine_info != Self::DELTALAKE.engine_info;
+        CommitRules {
+            resolves_metadata_conflicts: is_newer,
+            has_conflict_subclasses: is_newer,
+            replace_keeps_settings: is_newer,
+            drops_domain_metadata: is_newer,
+            has_newer_properties: is_newer,
+            clauses_narrow_merge: is_spark,
+            has_spark_hooks: is_spark,
+        }
+    }
+}
+
 impl fmt::Display for Rulebook {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.id())

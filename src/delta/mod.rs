@@ -21,6 +21,7 @@ pub mod ledger;
 pub mod log;
 pub mod metadata;
 pub mod operations;
+pub(crate) mod small_files;
 mod table;
 pub mod time_travel;
 pub mod transaction;

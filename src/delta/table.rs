@@ -8,6 +8,7 @@ use super::{
     ledger::Ledger,
     log::{self, actions::Action, checkpoint, cleanup, listing::Listing, stand_ins},
     metadata::properties::LOG_RETENTION,
+    small_files::SmallFiles,
 };
 use crate::{Error, Result, env::Env, storage::Store, time::Millis};
 
@@ -18,6 +19,8 @@ pub struct Table {
     pub ledger: Ledger,
     /// Set for housekeeping on stand-ins. With no rows to get wrong, features that the lab cannot write do not matter.
     pub is_model: bool,
+    /// Not from the log: whoever owns the table lends it for each commit.
+    pub(crate) small_files: SmallFiles,
     latest: Result<Snapshot>,
 }
 
@@ -32,7 +35,14 @@ impl Table {
             None => Err(Error::new("DELTA_MISSING_DELTA_TABLE", format!("{root} is not a Delta table."))
                 .help(format!("A Delta table is a folder with commits in its {}.", log::FOLDER))),
         };
-        Self { ledger: Ledger::replay(store, &root, &listing), root, listing, is_model: false, latest }
+        Self {
+            ledger: Ledger::replay(store, &root, &listing),
+            root,
+            listing,
+            is_model: false,
+            small_files: SmallFiles::default(),
+            latest,
+        }
     }
 
     pub fn exists(&self) -> bool {
@@ -98,10 +108,13 @@ impl Table {
             true => cleanup::plan_eagerly(&self.listing, env.now.saturating_sub(retention)),
             false => cleanup::plan(&self.listing, cleanup::cutoff(env.now, retention)),
         };
-        if let Some(new_start) = new_start {
-            stand_ins::fill_in_checkpoint(env, &self.root, new_start, |store| self.snapshot(store, new_start))?;
-            cleanup::apply(&mut env.store, &self.root, &mut self.listing, new_start, env.now);
-        }
+        new_start.map_or(Ok(()), |new_start| self.start_log_at(env, new_start))
+    }
+
+    /// Deletes all of the log before the checkpoint of `new_start`.
+    pub(super) fn start_log_at(&mut self, env: &mut Env, new_start: u64) -> Result<()> {
+        stand_ins::fill_in_checkpoint(env, &self.root, new_start, |store| self.snapshot(store, new_start))?;
+        cleanup::apply(&mut env.store, &self.root, &mut self.listing, new_start, env.now);
         Ok(())
     }
 }

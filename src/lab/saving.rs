@@ -30,6 +30,7 @@ const IMPORTS: &str = "imports";
 const SYSTEMS: &str = "systems";
 const REDSHIFT_TABLE: &str = "redshift/";
 const VARIABLES: &str = "variables";
+const SMALL_FILES: &str = "small-files/";
 const RUN: &str = "run/";
 const DELETION: &str = "deleted";
 
@@ -150,6 +151,12 @@ fn records_since(lab: &State, older: &State) -> Vec<(String, Option<String>)> {
         }
         DiffItem::Remove(key, _) => (format!("{REDSHIFT_TABLE}{key}"), None),
     }));
+    records.extend(older.tables.small_files.0.diff(&lab.tables.small_files.0).map(|item| match item {
+        DiffItem::Add(key, count) | DiffItem::Update { new: (key, count), .. } => {
+            (format!("{SMALL_FILES}{key}"), json(count))
+        }
+        DiffItem::Remove(key, _) => (format!("{SMALL_FILES}{key}"), None),
+    }));
     if saved_systems(lab) != saved_systems(older) {
         records.push((SYSTEMS.to_owned(), json(&saved_systems(lab))));
     }
@@ -185,6 +192,10 @@ fn apply_record(lab: &mut State, key: &str, text: Option<&str>) -> Result<()> {
         }
         (VARIABLES, text) => {
             (lab.variables, lab.has_namespace) = (text.map(|text| parse(key, text)).transpose()?, false);
+        }
+        (_, None) if let Some(place) = key.strip_prefix(SMALL_FILES) => _ = lab.tables.small_files.0.remove(place),
+        (_, Some(text)) if let Some(place) = key.strip_prefix(SMALL_FILES) => {
+            lab.tables.small_files.0.insert(place.to_owned(), parse(key, text)?);
         }
         (CATALOG, Some(text)) => lab.catalog = parse(key, text)?,
         (IMPORTS, Some(text)) => lab.tables.origins = parse(key, text)?,

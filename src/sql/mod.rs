@@ -20,6 +20,7 @@ mod typed;
 mod values;
 
 pub use session::{Input, Session};
+pub(crate) use syntax::maintenance::{Inventory, Maintenance};
 pub(crate) use syntax::parsed::Parsed;
 pub use syntax::{has_subquery, is_default_keyword, parse, parse_expression, parse_name, parse_redshift, parse_type};
 pub use values::{

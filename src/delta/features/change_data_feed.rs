@@ -5,7 +5,7 @@ use crate::{
     Error, Result,
     columnar::Schema,
     delta::metadata::{
-        Metadata,
+        Metadata, compatibility,
         properties::{CHANGE_FEED, OLD_CHANGE_FEED},
     },
 };
@@ -24,6 +24,28 @@ impl Metadata {
     pub fn has_change_feed(&self) -> bool {
         self.flag(CHANGE_FEED).or(self.flag(OLD_CHANGE_FEED)) == Some(true)
     }
+}
+
+/// For a commit that sets `new` and also names files. The feed could not tell which names those files go by.
+pub(crate) fn check_mapping_change(old: Option<(&Metadata, &Schema)>, new: &Metadata) -> Result<()> {
+    if !new.has_change_feed() || !new.column_mapping().is_on() {
+        return Ok(());
+    }
+    let change = match old.filter(|(old, _)| old.column_mapping().is_on()) {
+        None => "switch on column mapping",
+        Some((old, schema))
+            if compatibility::drops_or_renames(
+                (schema, old.column_mapping()),
+                (&new.schema()?, new.column_mapping()),
+            ) =>
+        {
+            "drop or rename a mapped column"
+        }
+        Some(_) => return Ok(()),
+    };
+    let message = format!("With the change data feed on, one commit cannot both {change} and add or remove files.");
+    Err(Error::new("DELTA_BLOCK_COLUMN_MAPPING_AND_CDC_OPERATION", message)
+        .help("Define the table in one statement, and write its rows in another."))
 }
 
 fn check_definition(metadata: &Metadata, schema: &Schema, _: bool) -> Result<()> {

@@ -6,7 +6,7 @@ pub use crate::columnar::physical::ColumnMapping;
 use crate::{
     Error, Result,
     columnar::{
-        Schema,
+        Schema, Type,
         key::{MAPPING_ID, PHYSICAL_NAME},
     },
     delta::metadata::{Metadata, properties},
@@ -39,7 +39,8 @@ pub(crate) fn apply(
     let after = metadata.column_mapping();
     match (before, after) {
         (Some(ColumnMapping::Name | ColumnMapping::Id), ColumnMapping::None) => {
-            return Err(Error::unsupported("switching column mapping off, which rewrites every file"));
+            return Err(Error::unsupported("switching column mapping off together with another change")
+                .help("It rewrites every file. Do it in an ALTER TABLE of its own, by setting the mode to 'none'."));
         }
         (Some(before), _) if before != after && (before, after) != (ColumnMapping::None, ColumnMapping::Name) => {
             let message = "A table that exists can change its column mapping only from 'none' to 'name'.";
@@ -49,6 +50,40 @@ pub(crate) fn apply(
         _ => assign(metadata, schema, &mut env.ids, before == Some(ColumnMapping::None)),
     }
     Ok(())
+}
+
+/// For a schema that takes the place of `old`. No id is given out twice. If `reuses`, a field that keeps its name and
+/// type keeps its id and physical name too, and so counts as the same field.
+pub(crate) fn carry_over(old: (&Metadata, &Schema), metadata: &mut Metadata, schema: &mut Schema, reuses: bool) {
+    fn reuse(old: &Schema, new: &mut Schema) {
+        for field in &mut new.fields {
+            let Some(known) = old.field(&field.name) else { continue };
+            if known.data_type.arrow() == field.data_type.arrow() {
+                let names = known.metadata.iter().filter(|(key, _)| *key == MAPPING_ID || *key == PHYSICAL_NAME);
+                field.metadata.extend(names.map(|(key, value)| (key.clone(), value.clone())));
+            }
+            reuse_inside(&known.data_type, &mut field.data_type);
+        }
+    }
+    fn reuse_inside(old: &Type, new: &mut Type) {
+        match (old, new) {
+            (Type::Struct(old), Type::Struct(new)) => reuse(old, new),
+            (Type::Array { element: old, .. }, Type::Array { element, .. }) => reuse_inside(old, element),
+            (Type::Map { key: old_key, value: old_value, .. }, Type::Map { key, value, .. }) => {
+                reuse_inside(old_key, key);
+                reuse_inside(old_value, value);
+            }
+            _ => {}
+        }
+    }
+    if !metadata.column_mapping().is_on() {
+        return;
+    }
+    let highest = old.0.number(properties::MAX_COLUMN_ID).max(metadata.number(properties::MAX_COLUMN_ID));
+    metadata.configuration.extend(highest.map(|id| (properties::MAX_COLUMN_ID.to_owned(), id.to_string())));
+    if reuses && old.0.column_mapping() == metadata.column_mapping() {
+        reuse(old.1, schema);
+    }
 }
 
 /// Gives an id and a physical name to each field that has none. A table that already has files keeps its names.

@@ -83,11 +83,14 @@ const FEATURES: &[Feature] = &[
     feature("domainMetadata", 1, 7, Support::Write),
     feature("typeWidening-preview", 3, 7, Support::Write),
     feature("vacuumProtocolCheck", 3, 7, Support::Write),
-    feature("checkpointProtection", 1, 7, Support::Read),
+    // Log clean-up here always stops at a checkpoint, which is all that it asks.
+    feature("checkpointProtection", 1, 7, Support::Write),
+    feature("coordinatedCommits-preview", 1, 7, Support::Read),
     feature("collations", 1, 7, Support::Read),
     feature("collations-preview", 1, 7, Support::Read),
     feature("icebergCompatV1", 2, 7, Support::Read),
     feature("icebergCompatV2", 2, 7, Support::Read),
+    feature("icebergCompatV3", 2, 7, Support::Read),
     feature("materializePartitionColumns", 1, 7, Support::Read),
     feature("catalogManaged", 3, 7, Support::None),
     feature("geospatial", 3, 7, Support::None),
@@ -99,6 +102,15 @@ const FEATURES: &[Feature] = &[
 
 fn find(name: &str) -> Option<&'static Feature> {
     FEATURES.iter().find(|feature| feature.name.eq_ignore_ascii_case(name))
+}
+
+pub(crate) fn is_known(name: &str) -> bool {
+    find(name).is_some()
+}
+
+/// Whether a reader must understand it, and not only a writer.
+pub(crate) fn binds_readers(name: &str) -> bool {
+    find(name).is_some_and(|feature| feature.reader > 1)
 }
 
 /// The features that these cannot do without.

@@ -75,11 +75,15 @@ impl Protocol {
         listed.map(String::as_str).chain(bundled.map(|feature| -> &str { feature.name }))
     }
 
-    /// A protocol only ever gains features.
+    /// Nothing but DROP FEATURE takes a feature away.
     pub fn with(&self, more: impl IntoIterator<Item = String>) -> Self {
         let before = self.features();
         let after: BTreeSet<String> = before.iter().cloned().chain(more).collect();
         if after == before { self.clone() } else { Self::with_exactly(after) }
+    }
+
+    pub(crate) fn without(&self, name: &str) -> Self {
+        Self::with_exactly(self.names().filter(|own| *own != name).map(str::to_owned).collect())
     }
 
     pub fn normalized(&self) -> Self {

@@ -1,5 +1,6 @@
 //! What a table is, apart from its files: the schema, the partitioning and the properties.
 
+pub(crate) mod compatibility;
 pub(crate) mod indexed_columns;
 pub mod interval;
 pub mod properties;

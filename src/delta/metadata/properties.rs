@@ -27,6 +27,12 @@ pub const ROW_TRACKING: &str = "delta.enableRowTracking";
 pub const TYPE_WIDENING: &str = "delta.enableTypeWidening";
 pub const FEATURE_PREFIX: &str = "delta.feature.";
 pub const CONSTRAINT_PREFIX: &str = "delta.constraints.";
+pub(crate) const MANIFESTS: &str = "delta.compatibility.symlinkFormatManifest.enabled";
+pub(crate) const PROTECTED_BEFORE: &str = "delta.requireCheckpointProtectionBeforeVersion";
+pub(crate) const TRUNCATION_RETENTION: &str = "delta.dropFeatureTruncateHistory.retentionDuration";
+pub(crate) const IGNORE_PROTOCOL_DEFAULTS: &str = "delta.ignoreProtocolDefaults";
+/// Keys below it are passed on to UniForm, unchecked.
+const UNIFORM_PREFIX: &str = "delta.universalformat.config.";
 const CHECKPOINT_RETENTION: &str = "delta.checkpointRetentionDuration";
 pub(crate) const IN_COMMIT_TIMESTAMPS: &str = "delta.enableInCommitTimestamps";
 const CLEAN_LOG: &str = "delta.enableExpiredLogCleanup";
@@ -42,6 +48,7 @@ const STRING_PREFIX: &str = "delta.dataSkippingStringPrefixLength";
 // Spark, where `DeltaConfigs` declares them.
 pub const DEFAULT_FILE_RETENTION: Millis = WEEK;
 pub const DEFAULT_LOG_RETENTION: Millis = 30 * DAY;
+const DEFAULT_TRUNCATION_RETENTION: Millis = DAY;
 const DEFAULT_CHECKPOINT_INTERVAL: u64 = 10;
 const DEFAULT_PREFIX_LENGTH: i64 = 2;
 const DEFAULT_INDEXED_COLUMNS: i64 = 32;
@@ -59,6 +66,10 @@ enum Accepts {
     },
     OneOf(&'static [&'static str]),
     Text,
+    /// Such as 2.12.0.
+    Version,
+    /// A switch for something that the lab lacks.
+    False,
     /// Delta has it, and the lab cannot honour it.
     Nothing,
 }
@@ -97,31 +108,64 @@ const KNOWN: &[(&str, Accepts, bool)] = &[
     ("delta.autoOptimize.optimizeWrite", Accepts::Boolean, false),
     ("delta.checkpoint.writeStatsAsJson", Accepts::Boolean, false),
     ("delta.checkpoint.writeStatsAsStruct", Accepts::Boolean, false),
-    ("delta.compatibility.symlinkFormatManifest.enabled", Accepts::Boolean, false),
-    ("delta.dropFeatureTruncateHistory.retentionDuration", Accepts::Duration, false),
+    (MANIFESTS, Accepts::Boolean, true),
+    (TRUNCATION_RETENTION, Accepts::Duration, true),
+    (PROTECTED_BEFORE, Accepts::Number { least: 0, most: i64::MAX }, true),
     ("delta.enableFullRetentionRollback", Accepts::Boolean, false),
     ("delta.sampleRetentionDuration", Accepts::Duration, false),
     ("delta.setTransactionRetentionDuration", Accepts::Duration, false),
     (ENABLEMENT_VERSION, Accepts::Text, true),
     (ENABLEMENT_TIMESTAMP, Accepts::Text, true),
-    ("delta.ignoreProtocolDefaults", Accepts::Nothing, false),
-    ("delta.enableIcebergCompatV1", Accepts::Nothing, false),
-    ("delta.enableIcebergCompatV2", Accepts::Nothing, false),
+    (IGNORE_PROTOCOL_DEFAULTS, Accepts::Boolean, true),
+    ("delta.castIcebergTimeType", Accepts::Boolean, false),
+    ("delta.ignoreIcebergBucketPartition", Accepts::Boolean, false),
+    ("delta.enableIcebergCompatV1", Accepts::False, true),
+    ("delta.enableIcebergCompatV2", Accepts::False, true),
+    ("delta.enableVariantShredding", Accepts::False, true),
     ("delta.universalFormat.enabledFormats", Accepts::Nothing, false),
+    ("delta.coordinatedCommits.commitCoordinator-preview", Accepts::Nothing, false),
+    ("delta.coordinatedCommits.commitCoordinatorConf-preview", Accepts::Nothing, false),
+    ("delta.coordinatedCommits.tableConf-preview", Accepts::Nothing, false),
+    ("delta.redirectReaderWriter-preview", Accepts::Nothing, false),
+    ("delta.redirectWriterOnly-preview", Accepts::Nothing, false),
+];
+
+/// Those that Delta has gained since 4.0.
+const NEWER: &[(&str, Accepts, bool)] = &[
+    ("delta.parquet.format.version", Accepts::Version, false),
+    ("delta.rowTrackingSuspended", Accepts::Boolean, false),
+    ("delta.universalFormat.iceberg.atomicConversion.supported", Accepts::Boolean, false),
+    ("delta.writePartitionColumnsToParquet", Accepts::Boolean, false),
+    ("delta.enableIcebergCompatV3", Accepts::False, true),
+    ("delta.enableMaterializePartitionColumnsFeature", Accepts::False, true),
 ];
 
 const DATABRICKS_ONLY: [&str; 2] = ["delta.targetFileSize", "delta.tuneFileSizesForRewrites"];
 
 /// Every `delta.` key that can be set.
 pub fn keys() -> impl Iterator<Item = &'static str> {
-    KNOWN.iter().filter(|(_, accepts, _)| !matches!(accepts, Accepts::Nothing)).map(|(key, ..)| *key)
+    let can_be_set = |accepts: &Accepts| !matches!(accepts, Accepts::Nothing | Accepts::False);
+    KNOWN.iter().chain(NEWER).filter(move |(_, accepts, _)| can_be_set(accepts)).map(|(key, ..)| *key)
+}
+
+pub(crate) fn is_known(key: &str) -> bool {
+    KNOWN.iter().chain(NEWER).any(|(known, ..)| known.eq_ignore_ascii_case(key))
+}
+
+/// Such a property changes the protocol, and is not kept itself.
+pub(crate) fn is_about_protocol(key: &str) -> bool {
+    [MIN_READER, MIN_WRITER, IGNORE_PROTOCOL_DEFAULTS].contains(&key) || key.starts_with(FEATURE_PREFIX)
+}
+
+fn is_open_ended(key: &str) -> bool {
+    [FEATURE_PREFIX, CONSTRAINT_PREFIX, UNIFORM_PREFIX].iter().any(|prefix| has_prefix(key, prefix))
 }
 
 /// A key in Delta's own capitals.
 pub fn canonical_key(key: &str) -> String {
-    match KNOWN.iter().find(|(known, ..)| known.eq_ignore_ascii_case(key)) {
+    match KNOWN.iter().chain(NEWER).find(|(known, ..)| known.eq_ignore_ascii_case(key)) {
         Some((known, ..)) => (*known).to_owned(),
-        None if has_prefix(key, FEATURE_PREFIX) || has_prefix(key, CONSTRAINT_PREFIX) => key.to_lowercase(),
+        None if is_open_ended(key) => key.to_lowercase(),
         None => key.to_owned(),
     }
 }
@@ -157,8 +201,9 @@ pub fn validate_each(env: &mut Env, typed: &[(String, String)]) -> Result<Proper
 }
 
 fn validate_one(env: &mut Env, key: &str, value: &str) -> Result<()> {
-    let Some((_, accepts, modelled)) = KNOWN.iter().find(|(known, ..)| *known == key) else {
-        let free = !has_prefix(key, "delta.") || has_prefix(key, FEATURE_PREFIX) || has_prefix(key, CONSTRAINT_PREFIX);
+    let newer = if env.rules.commits().has_newer_properties { NEWER } else { &[] };
+    let Some((_, accepts, modelled)) = KNOWN.iter().chain(newer).find(|(known, ..)| *known == key) else {
+        let free = !has_prefix(key, "delta.") || is_open_ended(key);
         return if free || env.options.allow_arbitrary_properties { Ok(()) } else { Err(unknown(key)) };
     };
     let require = |holds: bool, expected: String| match holds {
@@ -166,7 +211,10 @@ fn validate_one(env: &mut Env, key: &str, value: &str) -> Result<()> {
         false => Err(Error::new("LAB_INVALID_PROPERTY_VALUE", format!("{key} must be {expected}, not '{value}'."))),
     };
     match *accepts {
-        Accepts::Boolean => require(parse_boolean(value).is_some(), "true or false".to_owned())?,
+        Accepts::False if parse_boolean(value) == Some(true) => {
+            return Err(Error::unsupported(format!("switching on the table property {key}")));
+        }
+        Accepts::Boolean | Accepts::False => require(parse_boolean(value).is_some(), "true or false".to_owned())?,
         Accepts::Duration => drop(
             interval::parse(value).map_err(|error| Error { message: format!("{key}: {}", error.message), ..error })?,
         ),
@@ -176,6 +224,14 @@ fn validate_one(env: &mut Env, key: &str, value: &str) -> Result<()> {
         )?,
         Accepts::OneOf(choices) => {
             require(choices.iter().any(|choice| choice.eq_ignore_ascii_case(value)), choices.join(" or "))?;
+        }
+        Accepts::Version => {
+            let numbers: Vec<Option<u32>> =
+                value.splitn(3, '.').map(|part| part.split(['-', '+']).next()?.parse().ok()).collect();
+            require(
+                matches!(numbers[..], [Some(1..), Some(_), Some(_)]),
+                "a version, such as 1.0.0 or 2.12.0".to_owned(),
+            )?;
         }
         Accepts::Text => {}
         Accepts::Nothing => return Err(Error::unsupported(format!("the table property {key}"))),
@@ -193,6 +249,12 @@ fn validate_one(env: &mut Env, key: &str, value: &str) -> Result<()> {
 
 fn unknown(key: &str) -> Error {
     let error = Error::new("DELTA_UNKNOWN_CONFIGURATION", format!("Delta has no table property {key}."));
+    if is_known(key) {
+        return Error {
+            message: format!("Under these rules Delta does not yet have the table property {key}."),
+            ..error
+        };
+    }
     let likeness = |known: &&str| strsim::normalized_levenshtein(&known.to_lowercase(), &key.to_lowercase());
     let nearest = keys().max_by(|left, right| likeness(left).total_cmp(&likeness(right)));
     match nearest.filter(|known| likeness(known) > 0.7) {
@@ -272,7 +334,12 @@ impl Metadata {
     }
 
     pub fn compacts_itself(&self) -> bool {
-        self.flag(AUTO_COMPACT).or(self.flag(AUTO_OPTIMIZE)) == Some(true)
+        self.is_on(AUTO_OPTIMIZE) || self.is_on(AUTO_COMPACT)
+    }
+
+    /// How much history `DROP FEATURE … TRUNCATE HISTORY` leaves.
+    pub(crate) fn truncation_retention(&self) -> Millis {
+        self.duration(TRUNCATION_RETENTION).unwrap_or(DEFAULT_TRUNCATION_RETENTION)
     }
 
     /// The length of the random folder name that replaces partition folders, if this table uses one.

@@ -54,6 +54,15 @@ impl<'a> Draft<'a> {
             return Err(Error::new("DELTA_ADD_CONSTRAINTS", "A constraint cannot be set as a property.")
                 .help("Use ALTER TABLE … ADD CONSTRAINT, which checks the rows."));
         }
+        if set.contains_key(properties::MAX_COLUMN_ID) {
+            let message = format!("Only Delta itself sets {}.", properties::MAX_COLUMN_ID);
+            return Err(Error::new("DELTA_CANNOT_MODIFY_TABLE_PROPERTY", message));
+        }
+        if set.contains_key(&format!("{FEATURE_PREFIX}{}", protocol::CLUSTERING)) {
+            let message = "Clustering cannot be switched on as a property.";
+            return Err(Error::new("DELTA_ALTER_TABLE_SET_CLUSTERING_TABLE_FEATURE_NOT_ALLOWED", message)
+                .help("Use ALTER TABLE … CLUSTER BY."));
+        }
         let operation = Operation::new("SET TBLPROPERTIES").with("properties", json!(set));
         self.metadata.description = set.shift_remove(COMMENT).or(self.metadata.description);
         self.metadata.configuration.extend(set);
@@ -216,6 +225,7 @@ impl<'a> Draft<'a> {
 
     /// No file moves until the next OPTIMIZE.
     pub fn cluster_by(mut self, env: &mut Env, columns: &[Vec<String>]) -> Result<Proposal> {
+        let is_clustered = self.transaction.protocol.has(protocol::CLUSTERING);
         if !self.metadata.partition_columns.is_empty() {
             return Err(Error::new(
                 "DELTA_ALTER_TABLE_CLUSTER_BY_ON_PARTITIONED_TABLE_NOT_ALLOWED",
@@ -228,7 +238,14 @@ impl<'a> Draft<'a> {
         let operation = Operation::new("CLUSTER BY")
             .with("oldClusteringColumns", spell(&self.transaction.snapshot()?.clustering_columns()))
             .with("newClusteringColumns", spell(columns));
+        if columns.is_empty() && !is_clustered {
+            return Ok(self.transaction.propose(operation, CommitMode::IfNeeded));
+        }
         self.transaction.push(Action::DomainMetadata(clustering::domain(&self.metadata, &self.schema, columns)?));
+        if is_clustered {
+            // The columns are not in the metadata, so this fails no other writer.
+            return Ok(self.transaction.propose(operation, CommitMode::Always));
+        }
         self.metadata.configuration.insert(format!("{FEATURE_PREFIX}{}", protocol::CLUSTERING), "supported".to_owned());
         self.finish(env, operation)
     }

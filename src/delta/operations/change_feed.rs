@@ -26,7 +26,7 @@ use crate::{
             self,
             actions::{self, Action, DeletionVector, PartitionValues},
         },
-        metadata::properties::CHANGE_FEED,
+        metadata::{Metadata, compatibility, properties::CHANGE_FEED},
     },
     env::Env,
     error::ErrorKind,
@@ -36,13 +36,24 @@ use crate::{
 /// The changes from version `start` to `end`, or to the latest.
 pub fn read(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result<RecordBatch> {
     let versions = check_range(env, table, start, end)?;
-    let mut enabled = table.travel(env, *versions.start())?.metadata.has_change_feed();
-    let latest = table.latest()?;
-    let shape = if latest.metadata.column_mapping().is_on() {
-        table.snapshot(&env.store, *versions.end())?
-    } else {
-        latest.clone()
-    };
+    let (first, latest) = (table.travel(env, *versions.start())?, table.latest()?);
+    let last = table.snapshot(&env.store, *versions.end())?;
+    let is_mapped = [&first, &last, latest].iter().any(|it| it.metadata.column_mapping().is_on());
+    let shape = if is_mapped { last } else { latest.clone() };
+    let mut commits = Vec::new();
+    check_recorded(&first.metadata, first.version)?;
+    for (version, committed) in table.commit_times().filter(|(version, _)| versions.contains(version)) {
+        let commit = actions::read(&env.store, &log::commit_file(&table.root, version))?;
+        for action in commit.iter().filter(|_| version > first.version) {
+            if let Action::Metadata(metadata) = action {
+                check_recorded(metadata, version)?;
+                check_schema(metadata, version, &shape, "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_SCHEMA_CHANGE")?;
+            }
+        }
+        commits.push((version, committed, commit));
+    }
+    check_schema(&first.metadata, first.version, &shape, "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_DATA_SCHEMA")?;
+
     let mut feed_schema = (*shape.schema).clone();
     let added_types = [DataType::Utf8, DataType::Int64, types::timestamp()];
     feed_schema
@@ -50,19 +61,7 @@ pub fn read(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result<Re
         .extend(COLUMNS.iter().zip(added_types).map(|(name, data_type)| Field::new(name, Type::Primitive(data_type))));
 
     let mut batches = Vec::new();
-    for (version, committed) in table.commit_times().filter(|(version, _)| versions.contains(version)) {
-        let commit = actions::read(&env.store, &log::commit_file(&table.root, version))?;
-        for action in &commit {
-            if let Action::Metadata(metadata) = action {
-                enabled = metadata.has_change_feed();
-            }
-        }
-        if !enabled {
-            let message =
-                format!("The change data feed was off at version {version}, so its changes were not recorded.");
-            return Err(Error::new("DELTA_MISSING_CHANGE_DATA", message)
-                .help(format!("The feed covers only the versions written while {CHANGE_FEED} is true.")));
-        }
+    for (version, committed, commit) in commits {
         for rows in (ChangeFeed { store: &env.store, shape: &shape }).changes(&commit)? {
             let count = rows.num_rows();
             let rows = append(&rows, COLUMNS[1], Arc::new(Int64Array::from_value(version as i64, count)))?;
@@ -71,6 +70,40 @@ pub fn read(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result<Re
         }
     }
     Ok(concat_batches(&feed_schema.arrow(), &batches)?)
+}
+
+fn check_recorded(metadata: &Metadata, version: u64) -> Result<()> {
+    if metadata.has_change_feed() {
+        return Ok(());
+    }
+    let message = format!("The change data feed was off at version {version}, so its changes were not recorded.");
+    Err(Error::new("DELTA_MISSING_CHANGE_DATA", message)
+        .help(format!("The feed covers only the versions written while {CHANGE_FEED} is true.")))
+}
+
+/// The feed has one set of columns, those of `shape`. They must be able to show what `version` wrote.
+fn check_schema(old: &Metadata, version: u64, shape: &Snapshot, class: &str) -> Result<()> {
+    let (schema, before, after) = (old.schema()?, old.column_mapping(), shape.metadata.column_mapping());
+    let keeps_columns = match (before.is_on(), after.is_on()) {
+        (was_mapped, false) => !was_mapped,
+        (true, true) if before != after => false,
+        (_, true) => {
+            old.partition_columns == shape.metadata.partition_columns
+                && !compatibility::drops_or_renames((&schema, before), (&shape.schema, after))
+        }
+    };
+    if keeps_columns && compatibility::can_read(&schema, &shape.schema) {
+        return Ok(());
+    }
+    let message = format!(
+        "The feed has the columns of version {}, and those of version {version} do not fit them. In between, a column \
+         was dropped, renamed or redefined.",
+        shape.version
+    );
+    Err(Error::new(class, message).help(match after.is_on() || before.is_on() {
+        true => "Read the versions before that change, and those after it, in two queries.",
+        false => "Start the feed at that change, or later.",
+    }))
 }
 
 fn check_range(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result<RangeInclusive<u64>> {

@@ -30,12 +30,26 @@ pub struct Source<'a> {
 
 pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, overrides: Properties) -> Result<Proposal> {
     let from = source.snapshot;
-    if from.root == transaction.root {
+    // A shallow one is refused below, like any other over a table that has rows.
+    let has_rows = transaction.base().is_some_and(|base| !base.state.files.is_empty());
+    if from.root == transaction.root && (source.deep || !has_rows) {
         return Err(Error::new(
             "DELTA_UNSUPPORTED_CLONE_REPLACE_SAME_TABLE",
             "A table cannot be replaced by a clone of itself.",
         )
         .help("To go back to an old version, use RESTORE."));
+    }
+    let mut metadata = match transaction.base().map(|base| (*base.metadata).clone()) {
+        Some(Metadata { id, name, description, .. }) => Metadata { id, name, description, ..(*from.metadata).clone() },
+        None => Metadata { id: env.ids.uuid().to_string(), name: None, description: None, ..(*from.metadata).clone() },
+    };
+    metadata.configuration.retain(|key, _| key != ENABLEMENT_VERSION && key != ENABLEMENT_TIMESTAMP);
+    metadata.configuration.extend(overrides);
+    let maps_otherwise = |other: &Snapshot| other.metadata.column_mapping() != metadata.column_mapping();
+    if !source.deep && (maps_otherwise(from) || transaction.base().is_some_and(maps_otherwise)) {
+        let message =
+            "A shallow clone must have the column mapping mode of its source, and of the table that it replaces.";
+        return Err(Error::new("DELTA_UNSUPPORTED_COLUMN_MAPPING_MODE_CHANGE", message));
     }
     let mut held = transaction.base().map(|base| base.state.files.clone()).unwrap_or_default();
     if !held.is_empty() && !source.deep {
@@ -45,10 +59,6 @@ pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, over
             Error::new("DELTA_UNSUPPORTED_NON_EMPTY_CLONE", message).help("DELETE its rows, or DROP it, first.")
         );
     }
-    let id = transaction.base().map_or_else(|| env.ids.uuid().to_string(), |base| base.metadata.id.clone());
-    let mut metadata = Metadata { id, name: None, description: None, ..(*from.metadata).clone() };
-    metadata.configuration.retain(|key, _| key != ENABLEMENT_VERSION && key != ENABLEMENT_TIMESTAMP);
-    metadata.configuration.extend(overrides);
     let mut definition = definition::define(env, Some(from), true, metadata, (*from.schema).clone())?;
     definition.protocol = definition.protocol.with(transaction.base().iter().flat_map(|base| base.protocol.features()));
     transaction.redefine(definition)?;

@@ -4,16 +4,20 @@
 //! Proposal ──► check for conflicts ──► store the commit file ──► each post-commit hook, in order
 //! ```
 
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::optimize::{self, Method};
+use super::{auto_compact, manifest};
 use crate::{
     Result,
     columnar::Expression,
     delta::{
-        Table,
-        log::{self, actions::Add, stand_ins},
-        transaction::{CommitMode, Proposal, Transaction},
+        Snapshot, Table,
+        data::partition,
+        features::change_data_feed,
+        log::{self, actions::Action, stand_ins},
+        metadata::{Metadata, properties::MANIFESTS},
+        small_files,
+        transaction::{CommitMode, Proposal},
     },
     env::Env,
 };
@@ -24,13 +28,17 @@ struct Committed {
     /// It replaced the table's state outright, as RESTORE does.
     is_large: bool,
     is_checkpoint_due: bool,
-    /// The files that brought rows in, and did not just move them.
-    written: Vec<Arc<Add>>,
+    /// By partition folder, how many more files there are.
+    file_changes: BTreeMap<String, i64>,
+    /// The partition folders that auto compaction is to look at.
+    to_compact: BTreeSet<String>,
+    /// The version that it made, and the partition folders whose manifests that outdates.
+    manifests: Option<(Snapshot, BTreeSet<String>)>,
 }
 
 type Hook = fn(&mut Env, &mut Table, &Committed) -> Result<()>;
 
-const HOOKS: [Hook; 4] = [write_checksum, write_checkpoint, clean_log, auto_compact];
+const HOOKS: [Hook; 6] = [count_files, write_checksum, write_checkpoint, clean_log, compact, update_manifests];
 
 impl Table {
     /// Returns the new version, or `None` if there was nothing to commit. `condition` is what the proposal's reads
@@ -45,14 +53,59 @@ impl Table {
             return Ok(None);
         }
         let is_large = proposal.manner == CommitMode::Wholesale;
-        let written = proposal.adds().filter(|file| file.data_change).cloned().collect();
+        let (mut file_changes, mut to_compact, mut outdated) = (BTreeMap::new(), BTreeSet::new(), None);
+        if env.rules.commits().has_spark_hooks {
+            file_changes = small_files::changes(&proposal.actions);
+            if let Some(metadata) = self.metadata_after(&proposal).filter(|_| !is_large) {
+                self.check_change_feed(&proposal)?;
+                if env.options.auto_compact.unwrap_or(metadata.compacts_itself()) && brings_new_rows(&proposal) {
+                    to_compact = proposal.adds().map(|file| partition::folder(&file.partition_values)).collect();
+                }
+                if metadata.is_on(MANIFESTS) {
+                    outdated = manifest::outdated_by(metadata, &proposal.actions);
+                }
+            }
+        }
         let transaction_id = self.publish(env, proposal, condition)?;
-        let (version, metadata) = self.latest().map(|latest| (latest.version, &latest.metadata))?;
+        let latest = self.latest()?;
+        let version = latest.version;
         let is_checkpoint_due =
-            metadata.wants_checkpoint_at(env, version) || (is_large && !env.rules.habits.checkpoints_by_count);
-        let committed = Committed { transaction_id, is_large, is_checkpoint_due, written };
+            latest.metadata.wants_checkpoint_at(env, version) || (is_large && !env.rules.habits.checkpoints_by_count);
+        let manifests = outdated.map(|folders| (latest.clone(), folders));
+        let committed = Committed { transaction_id, is_large, is_checkpoint_due, file_changes, to_compact, manifests };
         HOOKS.iter().try_for_each(|hook| hook(env, self, &committed)).map(|()| Some(version))
     }
+
+    fn metadata_after<'a>(&'a self, proposal: &'a Proposal) -> Option<&'a Metadata> {
+        new_metadata(proposal).or(self.latest().ok().map(|latest| &*latest.metadata))
+    }
+
+    /// A writer that has lost a race and sets metadata is left to the check for conflicts.
+    fn check_change_feed(&self, proposal: &Proposal) -> Result<()> {
+        let latest = self.latest().ok();
+        let names_files = || proposal.actions.iter().any(|action| matches!(action, Action::Add(_) | Action::Remove(_)));
+        match new_metadata(proposal) {
+            Some(new) if proposal.read_version == latest.map(|latest| latest.version) && names_files() => {
+                change_data_feed::check_mapping_change(latest.map(|old| (&*old.metadata, &*old.schema)), new)
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn new_metadata(proposal: &Proposal) -> Option<&Metadata> {
+    proposal.actions.iter().find_map(|action| if let Action::Metadata(new) = action { Some(&**new) } else { None })
+}
+
+/// Moving rows does not count, and nor does a new deletion vector on an old file.
+fn brings_new_rows(proposal: &Proposal) -> bool {
+    proposal.adds().any(|file| file.data_change && file.deletion_vector.is_none())
+}
+
+fn count_files(_: &mut Env, table: &mut Table, commit: &Committed) -> Result<()> {
+    let metadata = table.latest()?.metadata.clone();
+    table.small_files.record(&metadata.id, &commit.file_changes);
+    Ok(())
 }
 
 fn write_checksum(env: &mut Env, table: &mut Table, commit: &Committed) -> Result<()> {
@@ -77,22 +130,14 @@ fn clean_log(env: &mut Env, table: &mut Table, commit: &Committed) -> Result<()>
     }
 }
 
-/// Compacts the partitions that were written to, if they now have enough small files.
-fn auto_compact(env: &mut Env, table: &mut Table, commit: &Committed) -> Result<()> {
-    let is_on = env.options.auto_compact.unwrap_or(table.latest()?.metadata.compacts_itself());
-    if !is_on || commit.is_large || commit.written.is_empty() {
-        return Ok(());
+fn compact(env: &mut Env, table: &mut Table, commit: &Committed) -> Result<()> {
+    auto_compact::run(env, table, &commit.to_compact)
+}
+
+/// As in Delta, it lists the files of its own commit, even if auto compaction has just replaced them.
+fn update_manifests(env: &mut Env, table: &mut Table, commit: &Committed) -> Result<()> {
+    if commit.is_large && table.latest()?.metadata.is_on(MANIFESTS) {
+        env.note("Delta updates no manifest after RESTORE, CLONE or CONVERT. GENERATE brings them up to date.");
     }
-    let was_written_to =
-        |file: &Arc<Add>| commit.written.iter().any(|new| new.partition_values == file.partition_values);
-    let mut plan = optimize::plan(env, table.latest()?, Method::AutoCompact, None)?;
-    plan.bins.retain(|bin| bin.iter().any(was_written_to));
-    // As in Delta, a compaction that fails does not fail the write before it.
-    let (mut trial, mut compacted) = (env.clone(), table.clone());
-    let proposal = optimize::apply(&mut trial, &mut Transaction::start(table)?, &plan);
-    if let Ok(Some(version)) = proposal.and_then(|proposal| compacted.commit(&mut trial, proposal, None)) {
-        (*env, *table) = (trial, compacted);
-        env.note(format!("Auto compaction followed this write, as version {version}."));
-    }
-    Ok(())
+    commit.manifests.as_ref().map_or(Ok(()), |(snapshot, outdated)| manifest::update(env, snapshot, outdated))
 }

@@ -60,7 +60,8 @@ pub fn convert(
     let root = transaction.root.clone();
     let files = plain_files(&env.store, &root);
     if files.is_empty() {
-        return Err(Error::new("DELTA_EMPTY_DIRECTORY", format!("There are no files in {root} to convert.")));
+        let class = if env.store.is_folder(&root) { "DELTA_EMPTY_DIRECTORY" } else { "LAB_NOTHING_TO_CONVERT" };
+        return Err(Error::new(class, format!("There are no files in {root} to convert.")));
     }
     let partition_columns: Vec<String> = partitions.iter().map(|field| field.name.clone()).collect();
     let mut schema = schema_of(&env.store, files.iter().map(|(path, _)| path))?;

@@ -1,4 +1,5 @@
-//! CREATE and REPLACE. Replacing a table is one more commit, so its history and old versions stay.
+//! CREATE and REPLACE. Replacing a table is one more commit, so its history and old versions stay. It gets a
+//! new id all the same, so a stream that follows it knows to stop.
 
 use arrow::array::RecordBatch;
 use serde_json::json;
@@ -7,16 +8,21 @@ use crate::{
     Error, Result,
     columnar::Schema,
     delta::{
-        features::{clustering, protocol},
+        features::{clustering, column_mapping, protocol},
         log::actions::Action,
         metadata::{
             Domain, Metadata, Properties,
-            properties::{self, FEATURE_PREFIX},
+            properties::{
+                self, CHECKPOINT_POLICY, DELETION_VECTORS, FEATURE_PREFIX, IGNORE_PROTOCOL_DEFAULTS, ROW_TRACKING,
+            },
         },
         transaction::{CommitMode, Operation, Proposal, Transaction, definition, total_size},
     },
     env::Env,
 };
+
+/// Under newer rules, the only properties that outlive a REPLACE that does not name them.
+const KEPT_BY_REPLACE: [&str; 3] = [DELETION_VECTORS, CHECKPOINT_POLICY, ROW_TRACKING];
 
 #[derive(Clone, Debug, Default)]
 pub struct NewTable {
@@ -37,19 +43,37 @@ pub fn define(env: &mut Env, transaction: &mut Transaction, table: &NewTable) ->
             .help("REPLACE keeps a table's features, and clustering is one. DROP the table, then create it."));
     }
     let mut configuration = properties::validate_each(env, &env.options.default_properties.clone())?;
+    let ignores_defaults =
+        table.properties.get(IGNORE_PROTOCOL_DEFAULTS).or(configuration.get(IGNORE_PROTOCOL_DEFAULTS));
+    if ignores_defaults.and_then(|text| properties::parse_boolean(text)) == Some(true) {
+        configuration.retain(|key, _| key == IGNORE_PROTOCOL_DEFAULTS || !properties::is_about_protocol(key));
+    }
     configuration.extend(table.properties.clone());
     if !table.cluster_by.is_empty() {
         configuration.insert(format!("{FEATURE_PREFIX}{}", protocol::CLUSTERING), "supported".to_owned());
     }
-    let metadata = Metadata {
-        id: transaction.base().map_or_else(|| env.ids.uuid().to_string(), |base| base.metadata.id.clone()),
+    let mut metadata = Metadata {
+        id: env.ids.uuid().to_string(),
         description: table.description.clone(),
         partition_columns: table.partition_columns.clone(),
         configuration,
         created_time: Some(env.now),
         ..Metadata::default()
     };
-    transaction.redefine(definition::define(env, transaction.base(), false, metadata, table.schema.clone())?)?;
+    let mut schema = table.schema.clone();
+    if let Some(old) = transaction.base() {
+        let keeps_settings = env.rules.commits().replace_keeps_settings;
+        for (key, value) in old
+            .metadata
+            .configuration
+            .iter()
+            .filter(|(key, _)| keeps_settings && KEPT_BY_REPLACE.contains(&key.as_str()))
+        {
+            metadata.configuration.entry(key.clone()).or_insert_with(|| value.clone());
+        }
+        column_mapping::carry_over((&old.metadata, &old.schema), &mut metadata, &mut schema, keeps_settings);
+    }
+    transaction.redefine(definition::define(env, transaction.base(), false, metadata, schema)?)?;
 
     let clustered_before = transaction.base().and_then(|base| base.state.domains.get(clustering::DOMAIN)).cloned();
     if !table.cluster_by.is_empty() {
@@ -78,8 +102,10 @@ pub fn create(
         .with("properties", json!(transaction.metadata.configuration));
     let mut replaced = Vec::new();
     if let Some(base) = transaction.base() {
-        transaction.check_removable()?;
         replaced = base.files();
+        if rows.is_some() || !replaced.is_empty() {
+            transaction.check_removable()?;
+        }
         transaction.depend_on(replaced.iter().map(|file| file.path.clone()));
     }
     if let Some(rows) = rows {

@@ -11,7 +11,7 @@ use crate::{
     delta::{
         data::{change_data::ChangeType, partition},
         log::actions::Add,
-        transaction::{CommitMode, Operation, Proposal, Transaction, total_size},
+        transaction::{CommitMode, DYNAMIC_OVERWRITE, Operation, Proposal, Transaction, total_size},
     },
     env::Env,
 };
@@ -37,10 +37,15 @@ pub fn insert(env: &mut Env, transaction: &mut Transaction, rows: &RecordBatch, 
         Mode::Overwrite | Mode::OverwritePartitions => {
             let written = transaction.write(env, rows)?;
             let mut replaced = transaction.snapshot()?.files();
+            let mut operation = operation;
             if matches!(mode, Mode::OverwritePartitions) && !transaction.metadata.partition_columns.is_empty() {
                 replaced = partition::beside(&transaction.metadata, &transaction.schema, &replaced, &written)?;
+                // It depends on those partitions, and on no file in them.
+                operation = operation.with(DYNAMIC_OVERWRITE, true);
+                transaction.depend_on([]);
+            } else {
+                transaction.depend_on(replaced.iter().map(|file| file.path.clone()));
             }
-            transaction.depend_on(replaced.iter().map(|file| file.path.clone()));
             transaction.remove(env, &replaced);
             operation
                 .counting(output_metrics(&written, rows))

@@ -2,6 +2,7 @@
 //! proposal; committing that is a separate step, so another writer can come between.
 
 pub mod alter;
+mod auto_compact;
 pub mod change_feed;
 pub mod clone;
 mod commit;
@@ -9,9 +10,12 @@ pub mod convert;
 pub mod create;
 pub mod curve;
 pub mod delete;
+pub(crate) mod drop_feature;
 pub mod insert;
+pub(crate) mod manifest;
 pub mod merge;
 pub mod optimize;
+pub(crate) mod remove_mapping;
 pub mod repair;
 pub mod restore;
 pub mod rewrite;

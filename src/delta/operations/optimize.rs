@@ -122,6 +122,17 @@ fn check_zorder_column(snapshot: &Snapshot, column: &[String]) -> Result<()> {
 }
 
 pub fn plan(env: &Env, snapshot: &Snapshot, method: Method, condition: Option<&Condition>) -> Result<Plan> {
+    plan_for(env, snapshot, method.clone(), condition, &|file| is_candidate(env, snapshot, &method, file))
+}
+
+/// The same, with another choice of files.
+pub(super) fn plan_for(
+    env: &Env,
+    snapshot: &Snapshot,
+    method: Method,
+    condition: Option<&Condition>,
+    is_candidate: &dyn Fn(&Add) -> Result<bool>,
+) -> Result<Plan> {
     if let Some(condition) =
         condition.filter(|condition| !skipping::is_about_partitions(snapshot, condition.expression.as_ref()))
     {
@@ -144,7 +155,7 @@ pub fn plan(env: &Env, snapshot: &Snapshot, method: Method, condition: Option<&C
         let values = names.iter().map(|name| run[0].partition_values.get(*name)?.as_deref());
         let partition = partitions.entry(values.collect()).or_default();
         for file in run {
-            if is_candidate(env, snapshot, &method, file)? {
+            if is_candidate(file)? {
                 partition.push(file.clone());
             }
         }
@@ -157,12 +168,10 @@ pub fn plan(env: &Env, snapshot: &Snapshot, method: Method, condition: Option<&C
 fn is_candidate(env: &Env, snapshot: &Snapshot, method: &Method, file: &Add) -> Result<bool> {
     let options = &env.options;
     let deleted_ratio = || file.physical_rows().map_or(1.0, |rows| file.deleted_rows() as f64 / rows as f64);
+    let is_much_deleted = || file.deletion_vector.is_some() && deleted_ratio() > options.optimize_max_deleted_ratio;
     Ok(match method {
-        Method::Compact => {
-            file.size < options.optimize_min_file_size
-                || (file.deletion_vector.is_some() && deleted_ratio() > options.optimize_max_deleted_ratio)
-        }
-        Method::AutoCompact => file.size < options.auto_compact_max_file_size / 2,
+        Method::Compact => file.size < options.optimize_min_file_size || is_much_deleted(),
+        Method::AutoCompact => file.size < options.auto_compact_max_file_size / 2 || is_much_deleted(),
         Method::ZOrder(_) => true,
         Method::Cluster { columns, full } => {
             *full || file.clustering_provider.is_none() || file.tag(CUBE_COLUMNS) == Some(&spell(columns))
@@ -183,7 +192,6 @@ fn bins(env: &Env, method: &Method, mut files: Vec<Arc<Add>>) -> Vec<Vec<Arc<Add
                 .collect();
             return if cubes.len() == 1 && !cubes.contains(&None) { Vec::new() } else { vec![files] };
         }
-        Method::AutoCompact if (files.len() as u64) < env.options.auto_compact_min_files => return Vec::new(),
         Method::AutoCompact => env.options.auto_compact_max_file_size,
         Method::Compact | Method::Purge => env.options.optimize_max_file_size,
     };

@@ -13,7 +13,10 @@ use crate::{
         },
         metadata::{
             Metadata, indexed_columns,
-            properties::{FEATURE_PREFIX, MIN_READER, MIN_WRITER},
+            properties::{
+                DELETION_VECTORS, FEATURE_PREFIX, IGNORE_PROTOCOL_DEFAULTS, MANIFESTS, MIN_READER, MIN_WRITER,
+                is_about_protocol,
+            },
         },
     },
     env::Env,
@@ -41,6 +44,7 @@ pub fn define(
     check_columns(env, &metadata, &schema)?;
     check_partitioning(&mut metadata, &schema)?;
     indexed_columns::check_named_columns(&metadata, &schema)?;
+    check_manifests(current, &metadata)?;
     let protocol = raise_protocol(current.map(|snapshot| &*snapshot.protocol), &mut metadata, &schema)?;
     features::check_definition(&metadata, &schema, |name| protocol.has(name))?;
     metadata.set_schema(&schema)?;
@@ -48,8 +52,9 @@ pub fn define(
 }
 
 fn raise_protocol(current: Option<&Protocol>, metadata: &mut Metadata, schema: &Schema) -> Result<Protocol> {
+    let first_writer = if metadata.is_on(IGNORE_PROTOCOL_DEFAULTS) { 1 } else { 2 };
     let (reader, writer) =
-        current.map_or((1, 2), |protocol| (protocol.min_reader_version, protocol.min_writer_version));
+        current.map_or((1, first_writer), |protocol| (protocol.min_reader_version, protocol.min_writer_version));
     let asked =
         |key, otherwise| metadata.number(key).and_then(|number| u32::try_from(number).ok()).unwrap_or(otherwise);
     let numbered = Protocol::numbered(asked(MIN_READER, reader), asked(MIN_WRITER, writer));
@@ -61,7 +66,7 @@ fn raise_protocol(current: Option<&Protocol>, metadata: &mut Metadata, schema: &
         }
     }
     features.extend(features::required_by(&features));
-    metadata.configuration.retain(|key, _| key != MIN_READER && key != MIN_WRITER && !key.starts_with(FEATURE_PREFIX));
+    metadata.configuration.retain(|key, _| !is_about_protocol(key));
     Ok(current.cloned().unwrap_or_else(|| numbered.normalized()).with(features))
 }
 
@@ -74,11 +79,7 @@ fn check_columns(env: &Env, metadata: &Metadata, schema: &Schema) -> Result<()> 
                 .help("Column names ignore case. Give one of them another name."));
         }
     }
-    let awkward: Vec<&str> = fields
-        .iter()
-        .map(|field| &*field.name)
-        .filter(|name| name.contains([' ', ',', ';', '{', '}', '(', ')', '\n', '\t', '=']))
-        .collect();
+    let awkward = awkward_names(schema);
     if !awkward.is_empty() && !env.rules.habits.allows_any_column_name && !metadata.column_mapping().is_on() {
         let message = format!(
             "A column's name cannot hold a space or any of ,;{{}}()= but these do: {}.",
@@ -98,6 +99,29 @@ fn check_columns(env: &Env, metadata: &Metadata, schema: &Schema) -> Result<()> 
         .help("Give them one with CAST, as in CAST(array() AS ARRAY<INT>)."));
     }
     Ok(())
+}
+
+/// The names that a Parquet file cannot give a column.
+pub(crate) fn awkward_names(schema: &Schema) -> Vec<&str> {
+    let names = schema.all_fields().into_iter().map(|field| &*field.name);
+    names.filter(|name| name.contains([' ', ',', ';', '{', '}', '(', ')', '\n', '\t', '='])).collect()
+}
+
+fn check_manifests(current: Option<&Snapshot>, metadata: &Metadata) -> Result<()> {
+    let has_vectors = |snapshot: &Snapshot| snapshot.state.files.values().any(|file| file.deletion_vector.is_some());
+    let which = match metadata.is_on(MANIFESTS) {
+        true if metadata.is_on(DELETION_VECTORS) => "PERSISTENT",
+        true if current.is_some_and(has_vectors) => "EXISTING",
+        _ => return Ok(()),
+    };
+    let class = format!(
+        "DELTA_VIOLATE_TABLE_PROPERTY_VALIDATION_FAILED.{which}_DELETION_VECTORS_WITH_INCREMENTAL_MANIFEST_GENERATION"
+    );
+    let message =
+        "A table cannot have both deletion vectors and automatic manifests, whose readers would see the deleted rows.";
+    Err(Error::new(&class, message).help(format!(
+        "Set {MANIFESTS} to false. Or set {DELETION_VECTORS} to false, and run REORG TABLE … APPLY (PURGE)."
+    )))
 }
 
 fn check_partitioning(metadata: &mut Metadata, schema: &Schema) -> Result<()> {

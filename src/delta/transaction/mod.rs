@@ -11,6 +11,7 @@
 
 mod conflicts;
 pub mod definition;
+mod metadata_conflicts;
 mod publish;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -20,6 +21,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub(crate) use self::conflicts::DYNAMIC_OVERWRITE;
 use self::definition::Definition;
 use super::{
     Snapshot, Table,
@@ -241,7 +243,7 @@ impl Transaction {
         if self.redefined {
             actions.push(Action::Metadata(self.metadata.clone()));
         }
-        if self.base.as_ref().is_none_or(|base| base.protocol != self.protocol) {
+        if manner == CommitMode::Wholesale || self.base.as_ref().is_none_or(|base| base.protocol != self.protocol) {
             actions.push(Action::Protocol(self.protocol.clone()));
         }
         actions.append(&mut self.actions);

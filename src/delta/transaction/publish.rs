@@ -29,7 +29,7 @@ impl Table {
         mut proposal: Proposal,
         condition: Option<&dyn Expression>,
     ) -> Result<String> {
-        conflicts::check(&env.store, self, &proposal, condition)?;
+        conflicts::check(env, self, &proposal, condition)?;
         let previous = self.latest().ok();
         let version = previous.map_or(0, |previous| previous.version + 1);
         let time = previous.map_or(env.now, |previous| env.now.max(previous.timestamp.saturating_add(1)));

@@ -10,7 +10,6 @@ use crate::{
     columnar::{self, Field, Schema, Type, key},
     delta::{
         Snapshot,
-        features::column_mapping,
         metadata::{
             Properties,
             properties::{FEATURE_PREFIX, MAX_COLUMN_ID, MIN_READER, MIN_WRITER},
@@ -54,10 +53,7 @@ pub fn describe_new(
     managed: bool,
 ) -> Result<(NewTable, Option<RecordBatch>)> {
     if !statement.cluster_by.is_empty() && !statement.partitioned_by.is_empty() {
-        return Err(Error::new(
-            "SPECIFY_CLUSTER_BY_WITH_PARTITIONED_BY_IS_NOT_ALLOWED",
-            "A table is partitioned or clustered, not both.",
-        ));
+        return Err(Error::new("LAB_CLUSTER_BY_WITH_PARTITIONED_BY", "A table is partitioned or clustered, not both."));
     }
     let mut new = NewTable {
         schema: Schema { fields: statement.columns.iter().map(field).collect::<Result<_>>()? },
@@ -83,12 +79,10 @@ pub fn describe_new(
     }
 }
 
-/// For CREATE TABLE LIKE.
+/// For CREATE TABLE LIKE. As in Delta, the clustering feature comes along, and its columns do not.
 pub fn copy_definition(model: &Snapshot, new: &mut NewTable) {
     (new.schema, new.partition_columns) = ((*model.schema).clone(), model.metadata.partition_columns.clone());
-    column_mapping::strip(&mut new.schema);
-    (new.cluster_by, new.description) =
-        (model.clustering_columns(), new.description.take().or(model.metadata.description.clone()));
+    new.description = new.description.take().or(model.metadata.description.clone());
     new.properties = model.metadata.configuration.clone().into_iter().chain(model.protocol.as_properties()).collect();
     new.properties.retain(|key, _| key != MAX_COLUMN_ID && !key.starts_with("delta.inCommitTimestampEnablement"));
 }

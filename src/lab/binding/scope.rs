@@ -23,6 +23,9 @@ pub struct Scope {
     condition: String,
     /// The table, and for a MERGE then its source: each one's qualifier and columns.
     inputs: Vec<(Vec<String>, Schema)>,
+    /// For a MERGE, conditions of which a row must meet one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    clauses: Vec<String>,
 }
 
 /// How a table's columns are named in a statement about it.
@@ -55,7 +58,12 @@ pub fn parse_condition(session: &Session, text: &str, schema: &Schema) -> Result
 impl Scope {
     pub fn new(condition: &str, inputs: &[Input]) -> Option<Self> {
         let saved = |input: &Input| Some((input.qualifier.clone(), Schema::from_arrow(input.schema.fields()).ok()?));
-        Some(Self { condition: condition.to_owned(), inputs: inputs.iter().map(saved).collect::<Option<_>>()? })
+        let inputs = inputs.iter().map(saved).collect::<Option<_>>()?;
+        Some(Self { condition: condition.to_owned(), inputs, clauses: Vec::new() })
+    }
+
+    pub fn narrowed_by(self, clauses: &[Condition]) -> Self {
+        Self { clauses: clauses.iter().map(|clause| clause.text.clone()).collect(), ..self }
     }
 
     pub fn table_condition(&self, session: &Session) -> Result<ExpressionRef> {
@@ -64,16 +72,28 @@ impl Scope {
             .iter()
             .map(|(qualifier, schema)| Input { qualifier: qualifier.clone(), schema: schema.arrow() })
             .collect();
-        let whole = session.condition(&sql::parse_expression(&self.condition)?, &inputs)?;
-        Ok(about_table(whole.as_ref(), inputs.first().map_or(0, |table| table.schema.fields().len())))
+        let compile = |text: &String| {
+            Ok(Condition { text: text.clone(), expression: session.condition(&sql::parse_expression(text)?, &inputs)? })
+        };
+        let clauses = self.clauses.iter().map(compile).collect::<Result<Vec<_>>>()?;
+        let width = inputs.first().map_or(0, |table| table.schema.fields().len());
+        Ok(about_table(&compile(&self.condition)?, &clauses, width))
     }
 }
 
-/// The parts of a condition that look only at the first `width` columns.
-pub fn about_table(condition: &dyn Expression, width: usize) -> ExpressionRef {
-    Arc::new(AllOf(
-        condition.conjuncts().into_iter().filter(|part| part.columns().iter().all(|&at| at < width)).collect(),
-    ))
+/// The parts of a condition, and of a MERGE's `clauses`, that look only at the first `width` columns. Delta takes the
+/// clauses as one part, so they rule out a partition only if they name no other column of the table.
+pub fn about_table(condition: &Condition, clauses: &[Condition], width: usize) -> ExpressionRef {
+    let parts = |condition: &Condition| {
+        let mut parts = condition.expression.conjuncts();
+        parts.retain(|part| part.columns().iter().all(|&at| at < width));
+        parts
+    };
+    let mut all = parts(condition);
+    if !clauses.is_empty() {
+        all.push(Arc::new(AnyOf(clauses.iter().map(|clause| Arc::new(AllOf(parts(clause))) as _).collect())));
+    }
+    Arc::new(AllOf(all))
 }
 
 struct AllOf(Vec<ExpressionRef>);
@@ -99,5 +119,34 @@ impl Expression for AllOf {
 
     fn bounds(&self) -> Bounds {
         Bounds::All(self.0.iter().map(|part| part.bounds()).collect())
+    }
+}
+
+struct AnyOf(Vec<ExpressionRef>);
+
+impl Expression for AnyOf {
+    fn evaluate(&self, rows: &RecordBatch) -> Result<ArrayRef> {
+        let either =
+            |any: BooleanBuffer, part: &ExpressionRef| holds(part.as_ref(), rows).map(|holds| &any | holds.values());
+        Ok(Arc::new(BooleanArray::new(
+            self.0.iter().try_fold(BooleanBuffer::new_unset(rows.num_rows()), either)?,
+            None,
+        )))
+    }
+
+    fn columns(&self) -> Vec<usize> {
+        self.0.iter().flat_map(|part| part.columns()).collect()
+    }
+
+    fn is_repeatable(&self) -> bool {
+        true
+    }
+
+    fn conjuncts(&self) -> Vec<ExpressionRef> {
+        vec![Arc::new(Self(self.0.clone()))]
+    }
+
+    fn bounds(&self) -> Bounds {
+        Bounds::Any(self.0.iter().map(|part| part.bounds()).collect())
     }
 }

@@ -6,6 +6,7 @@ use super::split_word;
 use crate::{
     Error, Result,
     delta::log::actions::locate,
+    error::ErrorKind,
     iceberg::{self, expire},
     lab::{
         iceberg::writes,
@@ -84,13 +85,18 @@ fn end(lab: &mut State, trace: &SharedTrace, name: &str, command: &str) -> Resul
 
 fn commit_to_delta(lab: &mut State, trace: &SharedTrace, name: &str, write: &DeltaWrite) -> Result<()> {
     let DeltaWrite { root, table_id, proposal, scope, files } = write;
-    if lab.tables.open(&lab.env.store, root).latest()?.metadata.id != *table_id {
+    // REPLACE gives a table a new id too, but that is a commit like any other.
+    let table = lab.tables.open(&lab.env.store, root);
+    let was_it = |version| table.snapshot(&lab.env.store, version).is_ok_and(|read| read.metadata.id == *table_id);
+    if table.latest()?.metadata.id != *table_id && !proposal.read_version.is_some_and(was_it) {
         let message = format!("The table at {root} is not the one that {name} read.");
         return Err(Error::new("DELTA_METADATA_CHANGED", message));
     }
     let condition = scope.as_ref().map(|it| it.table_condition(&Resolver::new(lab, trace).session())).transpose()?;
-    let failed = |_: &Error| {
-        trace.summarize(format!("{name} failed, and left {} that no commit names.", count(files.len(), "file")))
+    let failed = |error: &Error| {
+        if error.kind() != ErrorKind::AfterCommit {
+            trace.summarize(format!("{name} failed, and left {} that no commit names.", count(files.len(), "file")));
+        }
     };
     let Some(version) =
         lab.tables.commit(&mut lab.env, root, proposal.clone(), condition.as_deref()).inspect_err(failed)?

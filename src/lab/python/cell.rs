@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    error::ErrorKind,
     error::Span,
     lab::{
         commands::{self, clock},
@@ -148,7 +149,7 @@ impl<'a> Cell<'a> {
     ) -> Result<Reply> {
         let (reply, mut lab, trace) = self.lab.attempt(call);
         let reply = reply.and_then(|reply| check_limits(&lab.env.store).map(|()| reply));
-        if reply.is_ok() {
+        if reply.is_ok() || reply.as_ref().is_err_and(|error| error.kind() == ErrorKind::AfterCommit) {
             if takes_time && !lab.env.store.files_changed_since(&self.lab.env.store).is_empty() {
                 lab.env.now += SECOND;
             }

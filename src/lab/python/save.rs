@@ -10,6 +10,7 @@ use crate::{
     columnar::Schema,
     delta::{
         Table,
+        features::column_mapping,
         metadata::{Metadata, Properties},
         operations::{
             create::{self, NewTable},
@@ -100,13 +101,9 @@ impl Save {
         } else if self.replaces_schema() {
             metadata.partition_columns = self.partition_by.clone().unwrap_or(metadata.partition_columns);
             if *incoming != *schema || metadata != *transaction.metadata {
-                transaction.redefine(definition::define(
-                    env,
-                    transaction.base(),
-                    false,
-                    metadata,
-                    incoming.clone(),
-                )?)?;
+                let mut incoming = incoming.clone();
+                column_mapping::carry_over((&transaction.metadata, &schema), &mut metadata, &mut incoming, true);
+                transaction.redefine(definition::define(env, transaction.base(), false, metadata, incoming)?)?;
             }
         } else {
             self.check_partitioning(&metadata)?;

@@ -72,7 +72,13 @@ impl Resolver {
             }
             Found::Table { .. } | Found::Files { .. } => {
                 let message = format!("{command} works only on Delta tables, and {typed} is plain files with no log.");
-                return Err(Error::new("DELTA_ONLY_OPERATION", message)
+                // Delta leaves these three to Spark.
+                let class = match command {
+                    "DELETE" => "UNSUPPORTED_FEATURE.TABLE_OPERATION",
+                    "UPDATE" | "MERGE" => "LAB_NOT_A_DELTA_TABLE",
+                    _ => "DELTA_ONLY_OPERATION",
+                };
+                return Err(Error::new(class, message)
                     .help("CONVERT TO DELTA gives Parquet files a log.")
                     .at(name.span));
             }

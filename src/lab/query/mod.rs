@@ -10,7 +10,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, AsArray, RecordBatch};
 
 use self::distant_view::DistantView;
-pub use self::lookup::{Command, Target};
+pub use self::lookup::{Command, Named, Target};
 use super::{
     iceberg,
     redshift::RedshiftResolver,

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{table_id::TableId, trace::Trace};
 use crate::{
-    Result,
+    Error, Result,
+    error::ErrorKind,
     lab::rows,
     rules::Rulebook,
     script::Piece,
@@ -80,7 +81,7 @@ impl Run {
             kind: trace.kind.clone(),
             table: trace.table.clone(),
             versions_read: trace.versions_read.clone(),
-            error_class: result.as_ref().err().map(|error| error.class.clone()),
+            error_class: result.as_ref().err().map(class_for_goals),
             rows: result.as_ref().ok().and_then(|rows| Some(rows.as_ref()?.num_rows() as u64)),
             output: output.chars().take(TEXT_KEPT).collect(),
             files_opened: trace.scans.iter().map(|scan| scan.files_opened).sum(),
@@ -95,6 +96,14 @@ impl Run {
 
     pub fn is_python(&self) -> bool {
         self.kind == PYTHON
+    }
+}
+
+/// A conflict goes without its subclass, since released lessons match the end of the class.
+fn class_for_goals(error: &Error) -> String {
+    match error.class.split_once('.') {
+        Some((class, _)) if error.kind() == ErrorKind::Conflict => class.to_owned(),
+        _ => error.class.clone(),
     }
 }
 

@@ -7,8 +7,9 @@ use imbl::OrdMap;
 use crate::{
     Result,
     columnar::Expression,
-    delta::{Table, log, transaction::Proposal},
+    delta::{Table, log, small_files::SmallFiles, transaction::Proposal},
     env::Env,
+    error::ErrorKind,
     storage::Store,
     view::Origin,
 };
@@ -19,6 +20,8 @@ pub struct Tables {
     by_root: OrdMap<Arc<str>, Table>,
     /// How each table that came from outside did so.
     pub origins: OrdMap<Arc<str>, Origin>,
+    /// What auto compaction remembers of this session, for all tables.
+    pub small_files: SmallFiles,
 }
 
 impl Tables {
@@ -48,10 +51,13 @@ impl Tables {
 
     /// For an operation that keeps the table in step with its log, as VACUUM does.
     pub fn update<T>(&mut self, mut table: Table, operation: impl FnOnce(&mut Table) -> Result<T>) -> Result<T> {
-        let result = operation(&mut table)?;
-        table.is_model = false;
-        self.by_root.insert(table.root.clone(), table);
-        Ok(result)
+        table.small_files = self.small_files.clone();
+        let result = operation(&mut table);
+        if result.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::AfterCommit) {
+            (table.is_model, self.small_files) = (false, std::mem::take(&mut table.small_files));
+            self.by_root.insert(table.root.clone(), table);
+        }
+        result
     }
 
     /// For any other change to storage, which may touch a log.

@@ -7,10 +7,11 @@ use crate::{
     Error, Result,
     columnar::{Field, Schema, key},
     delta::{
-        metadata::properties::TYPE_WIDENING,
+        metadata::properties::{COLUMN_MAPPING, TYPE_WIDENING},
         operations::{
             Condition,
             alter::{Draft, Place},
+            remove_mapping::remove_mapping,
         },
         transaction::Transaction,
     },
@@ -43,6 +44,12 @@ pub fn alter(resolver: &Resolver, env: &mut Env, name: &Name, change: &Alteratio
     let (schema, widens) = (transaction.schema.clone(), transaction.metadata.is_on(TYPE_WIDENING));
     let mut draft = Draft::new(&mut transaction);
     let proposal = match change {
+        Alteration::SetProperties(set) if matches!(&set[..], [(key, mode)] if key.eq_ignore_ascii_case(COLUMN_MAPPING) && mode == "none") => {
+            remove_mapping(env, &mut transaction, Some("none"))?
+        }
+        Alteration::UnsetProperties { keys, .. } if *keys == [COLUMN_MAPPING] => {
+            remove_mapping(env, &mut transaction, None)?
+        }
         Alteration::SetProperties(properties) => draft.set_properties(env, properties)?,
         Alteration::UnsetProperties { keys, .. } => draft.unset_properties(env, keys)?,
         Alteration::AddColumns(columns) => {

@@ -20,7 +20,7 @@ use crate::{
     },
     env::Env,
     lab::{
-        query::{Command, Resolver},
+        query::{Command, Named, Resolver},
         rows,
         state::Context,
     },
@@ -79,16 +79,27 @@ pub fn vacuum(
     dry_run: bool,
 ) -> Result<RecordBatch> {
     let command = Command { needs_columns: false, is_housekeeping: true, .."VACUUM".into() };
-    let named = resolver.delta_table(name, command)?;
-    let mut table = named.table;
+    let mut named = resolver.delta_table(name, command)?;
     // A dry run deletes nothing, so it is safe on any table that the user asked the lab about.
-    table.is_model |= dry_run && context.tables.origins.contains_key(&table.root);
-    let plan = vacuum::plan(context.env, &table, vacuum::Request { retain_hours, lite })?;
+    named.table.is_model |= dry_run && context.tables.origins.contains_key(&named.table.root);
+    let plan = vacuum::plan(context.env, &named.table, vacuum::Request { retain_hours, lite })?;
+    carry_out(context, named, &plan, dry_run, |env, table| why_nothing(env, table, &plan))
+}
+
+/// Shows a VACUUM's plan, or applies it.
+pub fn carry_out(
+    context: &mut Context,
+    named: Named,
+    plan: &Plan,
+    dry_run: bool,
+    why_nothing: impl FnOnce(&Env, &Table) -> Result<String>,
+) -> Result<RecordBatch> {
+    let table = named.table;
     if plan.doomed.is_empty() {
         context.trace.summarize(format!(
             "{} no file. {}",
             if dry_run { "A real run would delete" } else { "Deleted" },
-            why_nothing(context.env, &table, &plan)?
+            why_nothing(context.env, &table)?
         ));
     } else if dry_run {
         context.trace.summarize(format!(
@@ -107,7 +118,7 @@ pub fn vacuum(
     if !logged {
         context.trace.note("This VACUUM left no trace in the history. On S3 it logs itself only if spark.databricks.delta.vacuum.logging.enabled is true.");
     }
-    context.tables.update(table, |table| vacuum::apply(context.env, table, &plan, logged))?;
+    context.tables.update(table, |table| vacuum::apply(context.env, table, plan, logged))?;
     rows::texts(&["path"], [json!([named.location.path])])
 }
 

@@ -62,15 +62,17 @@ pub fn merge(resolver: &Resolver, env: &mut Env, statement: &Merge) -> Result<Pr
     let join = |table: &RecordBatch, source: &RecordBatch| {
         session.matches(&statement.on, (&inputs[0], table), (&inputs[1], source))
     };
-    let merge = merge::Merge {
+    let mut merge = merge::Merge {
         source,
         on: on.text.clone(),
-        table_condition: Some(scope::about_table(on.expression.as_ref(), transaction.schema.fields.len())),
+        table_condition: None,
         join: &join,
         matched: clauses(When::Matched)?,
         not_matched: clauses(When::NotMatched)?,
         not_matched_by_source: clauses(When::NotMatchedBySource)?,
     };
+    let narrowing = if env.rules.commits().clauses_narrow_merge { narrowing_conditions(&merge) } else { Vec::new() };
+    merge.table_condition = Some(scope::about_table(&on, &narrowing, transaction.schema.fields.len()));
     let proposal = merge::merge(env, &mut transaction, &merge)?;
 
     let [updated, deleted, inserted] =
@@ -78,8 +80,16 @@ pub fn merge(resolver: &Resolver, env: &mut Env, statement: &Merge) -> Result<Pr
     let columns = ["num_affected_rows", "num_updated_rows", "num_deleted_rows", "num_inserted_rows"]
         .map(|name| (name, DataType::Int64));
     let counts = rows::build(&columns, [json!([updated + deleted + inserted, updated, deleted, inserted])])?;
-    let scope = Scope::new(&on.text, &inputs).filter(|_| merge.not_matched_by_source.is_empty());
+    let scope = Scope::new(&on.text, &inputs)
+        .map(|it| it.narrowed_by(&narrowing))
+        .filter(|_| merge.not_matched_by_source.is_empty());
     Ok(Prepared::new(resolver, &transaction, proposal, scope, Some(counts)))
+}
+
+/// If a MERGE acts only on matched rows, and only on a condition, it need not read where no condition can hold.
+fn narrowing_conditions(merge: &merge::Merge) -> Vec<Condition> {
+    let conditions: Option<_> = merge.matched.iter().map(|clause| clause.condition.clone()).collect();
+    conditions.filter(|_| merge.not_matched.is_empty() && merge.not_matched_by_source.is_empty()).unwrap_or_default()
 }
 
 fn check_clause_order(clauses: &[MergeClause]) -> Result<()> {

@@ -4,6 +4,7 @@ mod alter;
 mod create;
 mod housekeeping;
 mod insert;
+mod maintenance;
 mod merge;
 mod namespaces;
 mod optimize;
@@ -61,13 +62,14 @@ pub fn execute(lab: &mut State, trace: &SharedTrace, statement: &Parsed) -> Resu
     if let Some((key, statement)) = on_iceberg(&lab.catalog, &route, statement) {
         return iceberg::execute(&resolver.session(), &mut lab.context(trace), &key, statement);
     }
+    let keep_commits = |error: &Error| trace.get().keep_on_failure |= error.kind() == ErrorKind::AfterCommit;
     match route.handler {
         Handler::Read(read) => read(&resolver),
-        Handler::Change(change) => change(&resolver, &mut lab.context(trace)),
+        Handler::Change(change) => change(&resolver, &mut lab.context(trace)).inspect_err(keep_commits),
         Handler::Redshift(statement) => redshift::execute(&resolver.redshift(), &mut lab.cluster, statement),
         Handler::Write(write) => {
             let Some(Prepared { root, proposal, rows, .. }) = write(&resolver, &mut lab.env)? else { return Ok(None) };
-            if lab.tables.commit(&mut lab.env, &root, proposal, None)?.is_none() {
+            if lab.tables.commit(&mut lab.env, &root, proposal, None).inspect_err(keep_commits)?.is_none() {
                 trace.get().summary.get_or_insert_with(|| "No row changed, so Delta made no commit.".to_owned());
             }
             Ok(rows)

@@ -3,11 +3,12 @@
 use arrow::array::RecordBatch;
 
 use super::{
-    alter, create, housekeeping, insert, merge, namespaces, optimize, parquet_tables, prepared::Prepared, row_changes,
-    set,
+    alter, create, housekeeping, insert, maintenance, merge, namespaces, optimize, parquet_tables, prepared::Prepared,
+    row_changes, set,
 };
 use crate::{
     Result,
+    delta::operations::vacuum::Request,
     env::Env,
     lab::{
         iceberg,
@@ -15,7 +16,7 @@ use crate::{
         state::{Catalog, Context, Found},
     },
     sql::{
-        Parsed,
+        Maintenance, Parsed,
         statement::{Alteration, IfExists, Name, RedshiftStatement, Statement},
     },
 };
@@ -51,6 +52,7 @@ pub fn route<'a>(statement: &'a Parsed, catalog: &Catalog) -> Route<'a> {
         | Parsed::Redshift(Shared(statement @ (Statement::Set { .. } | Statement::Reset { .. }))) => {
             in_spark(statement, catalog)
         }
+        Parsed::Maintenance(statement) => in_maintenance(statement),
         Parsed::Redshift(statement) => {
             let kind = match statement {
                 Shared(shared) => in_spark(shared, catalog).kind,
@@ -135,6 +137,23 @@ fn in_spark<'a>(statement: &'a Statement, catalog: &Catalog) -> Route<'a> {
         Set { key, value } => change("SET", |_, context| set::set(context, key.as_deref(), value.as_deref())),
         Reset { key } => change("RESET", |_, context| set::reset(context, key.as_deref())),
         Call(call) => change("CALL", |lab, context| iceberg::procedures::call(&lab.session(), context, call)),
+    }
+}
+
+fn in_maintenance(statement: &Maintenance) -> Route<'_> {
+    match statement {
+        Maintenance::DropFeature { table, feature, truncates_history } => change("ALTER TABLE", |lab, context| {
+            maintenance::drop_feature(lab, context, table, feature, *truncates_history)
+        }),
+        Maintenance::Generate { table, mode } => {
+            change("GENERATE", |lab, context| maintenance::generate(lab, context, table, mode))
+        }
+        Maintenance::Vacuum { table, inventory, retain_hours, dry_run, lite } => {
+            change(if *dry_run { "VACUUM DRY RUN" } else { "VACUUM" }, |lab, context| {
+                let request = Request { retain_hours: *retain_hours, lite: *lite };
+                maintenance::vacuum(lab, context, table, inventory, request, *dry_run)
+            })
+        }
     }
 }
 

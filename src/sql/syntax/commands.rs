@@ -168,10 +168,15 @@ impl Cursor<'_, '_> {
     }
 
     fn vacuum(&mut self) -> Result<Statement> {
+        self.vacuum_with(|cursor| cursor.lacks("VACUUM ", &["USING INVENTORY"]))
+    }
+
+    /// `inventory` is called wherever that clause may stand.
+    pub fn vacuum_with(&mut self, mut inventory: impl FnMut(&mut Self) -> Result<()>) -> Result<Statement> {
         let table = self.name_or_path()?;
         let (mut retain_hours, mut dry_run, mut kind) = (None, false, None);
         loop {
-            self.lacks("VACUUM ", &["USING INVENTORY"])?;
+            inventory(self)?;
             let span = self.span();
             let (clause, repeated) = match self.take_any(&["RETAIN", "DRY RUN", "LITE", "FULL"]) {
                 Some("RETAIN") => ("RETAIN", retain_hours.replace(self.hours()?).is_some()),

@@ -151,7 +151,7 @@ impl Cursor<'_, '_> {
         }
         if seen.contains(&"PARTITIONED BY") && seen.contains(&"CLUSTER BY") {
             let message = "A table cannot have both PARTITIONED BY and CLUSTER BY.";
-            return Err(Error::new("SPECIFY_CLUSTER_BY_WITH_PARTITIONED_BY_IS_NOT_ALLOWED", message)
+            return Err(Error::new("LAB_CLUSTER_BY_WITH_PARTITIONED_BY", message)
                 .help("Clustering takes the place of partitions. Choose one."));
         }
         Ok(())

@@ -15,6 +15,7 @@ mod cursor;
 mod dialect;
 mod expressions;
 mod lexer;
+pub(super) mod maintenance;
 mod operands;
 pub(super) mod parsed;
 mod redshift;

@@ -1,8 +1,12 @@
 //! A statement as the engine runs it.
 
-use super::parse;
+use super::{
+    maintenance::{self, Maintenance},
+    parse,
+};
 use crate::{
     Result,
+    error::ErrorKind,
     sql::statement::{RedshiftStatement, Statement},
 };
 
@@ -10,10 +14,14 @@ use crate::{
 pub enum Parsed {
     Spark(Statement),
     Redshift(RedshiftStatement),
+    Maintenance(Maintenance),
 }
 
 impl Parsed {
     pub fn spark(text: &str) -> Result<Self> {
-        parse(text).map(Self::Spark)
+        parse(text).map(Self::Spark).or_else(|error| match error.kind() {
+            ErrorKind::Unsupported => maintenance::parse(text)?.map(Self::Maintenance).ok_or(error),
+            _ => Err(error),
+        })
     }
 }

@@ -11,11 +11,13 @@
 //! It looks at this table's log and nothing else: not at clones, streams or writers that have yet to commit.
 
 mod claims;
+mod inventory;
 mod lite;
 mod tombstones;
 
 use std::{collections::BTreeSet, sync::Arc};
 
+pub(crate) use self::inventory::{Listed, plan_by_inventory};
 pub use self::{claims::Claims, tombstones::plan_by_tombstones};
 use crate::{
     Error, Result,
@@ -51,6 +53,8 @@ pub struct Plan {
     pub files_examined: u64,
     /// For LITE, the last version whose removals have been dealt with.
     swept_to: Option<u64>,
+    /// With an inventory, how many folders it named.
+    folders_listed: Option<u64>,
 }
 
 impl Plan {
@@ -100,7 +104,7 @@ pub fn plan(env: &mut Env, table: &Table, request: Request) -> Result<Plan> {
         claims.idle(candidates.iter().copied()).filter(|(path, since)| *since <= cutoff && is_in_reach(snapshot, path));
     let doomed = expired.filter_map(|(path, _)| Some((path.to_owned(), env.store.get(path)?.size))).collect();
     let files_examined = candidates.len() as u64;
-    Ok(Plan { doomed, specified, retention, files_examined, swept_to })
+    Ok(Plan { doomed, specified, retention, files_examined, swept_to, folders_listed: None })
 }
 
 /// The retention that `RETAIN` puts in force, if the rulebook heeds it. Delta rounds it to whole hours.
@@ -171,7 +175,12 @@ pub fn apply(env: &mut Env, table: &mut Table, plan: &Plan, logged: bool) -> Res
         start = start.with("specifiedRetentionMillis", specified);
     }
     let end = Operation::new("VACUUM END").with("status", "COMPLETED");
-    let end = end.counting([("numDeletedFiles", count), ("numVacuumedDirectories", count_folders(env, table)?)]);
+    let (deleted, folders) = match plan.folders_listed {
+        // An inventory may name files that are already gone.
+        Some(folders) => (plan.doomed.iter().filter(|(path, _)| env.store.contains(path)).count() as u64, folders + 1),
+        None => (count, count_folders(env, table)?),
+    };
+    let end = end.counting([("numDeletedFiles", deleted), ("numVacuumedDirectories", folders)]);
     let mut record = |env: &mut Env, operation| match logged {
         true => {
             let proposal = Transaction::start(table)?.propose(operation, CommitMode::Always);

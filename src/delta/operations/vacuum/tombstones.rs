@@ -48,5 +48,5 @@ pub fn plan_by_tombstones(
     let expired =
         idle.into_iter().filter(|(path, (since, _))| *since <= env.now - retention && is_in_reach(snapshot, path));
     let doomed = expired.map(|(path, (_, size))| (path, size)).collect();
-    Ok(Plan { doomed, specified, retention, swept_to: None, files_examined })
+    Ok(Plan { doomed, specified, retention, swept_to: None, folders_listed: None, files_examined })
 }
