@@ -48,7 +48,6 @@ errors:
   - { class: METADATA_MISMATCH, lesson: schema-enforcement }
   - { class: NEW_CHECK_CONSTRAINT_VIOLATION, lesson: schema-enforcement }
   - { class: NON_BOOLEAN_CHECK_CONSTRAINT, lesson: schema-enforcement }
-  - { class: NON_DETERMINISTIC_EXPRESSION_IN_CHECK_CONSTRAINT, lesson: schema-enforcement }
   - { class: NOT_NULL_CONSTRAINT_VIOLATED, lesson: schema-enforcement }
   - { class: OPERATION_NOT_ALLOWED, lesson: schema-enforcement }
   - { class: READ_TABLE_WITHOUT_COLUMNS, lesson: schema-enforcement }

@@ -33,6 +33,10 @@ pub(crate) enum ErrorKind {
     UnresolvedColumn,
     UnresolvedRoutine,
     NotGrouped,
+    /// An aggregate stands in a condition on single rows.
+    AggregateInWhere,
+    /// A row breaks NOT NULL, a CHECK or a length.
+    ConstraintViolated,
     CastOverflow,
     OutOfRange,
     TableNotFound,
@@ -51,13 +55,16 @@ pub(crate) enum ErrorKind {
 
 /// The classes of each kind. A class stands for its subclasses too.
 #[rustfmt::skip]
-const KINDS: [(ErrorKind, &str); 16] = [
+const KINDS: [(ErrorKind, &str); 18] = [
     (ErrorKind::Unsupported, "LAB_UNSUPPORTED"),
     (ErrorKind::Unavailable, "LAB_ENGINE_UNAVAILABLE LAB_PYTHON_UNAVAILABLE LAB_EDITOR_UNAVAILABLE LAB_SITE_UNAVAILABLE"),
     (ErrorKind::Syntax, "PARSE_SYNTAX_ERROR"),
     (ErrorKind::UnresolvedColumn, "UNRESOLVED_COLUMN"),
     (ErrorKind::UnresolvedRoutine, "UNRESOLVED_ROUTINE"),
     (ErrorKind::NotGrouped, "MISSING_GROUP_BY MISSING_AGGREGATION"),
+    (ErrorKind::AggregateInWhere, "INVALID_WHERE_CONDITION"),
+    (ErrorKind::ConstraintViolated, "DELTA_NOT_NULL_CONSTRAINT_VIOLATED DELTA_VIOLATE_CONSTRAINT_WITH_VALUES \
+        DELTA_EXCEED_CHAR_VARCHAR_LIMIT"),
     (ErrorKind::CastOverflow, "CAST_OVERFLOW CAST_OVERFLOW_IN_TABLE_INSERT"),
     (ErrorKind::OutOfRange, "NUMERIC_VALUE_OUT_OF_RANGE"),
     (ErrorKind::TableNotFound, "TABLE_OR_VIEW_NOT_FOUND"),

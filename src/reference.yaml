@@ -45,6 +45,26 @@ sections:
           ALTER TABLE orders ADD CONSTRAINT some CHECK (qty > 0);
           INSERT INTO orders VALUES (4, 'spoon', 0);
         shows: DELTA_VIOLATE_CONSTRAINT_WITH_VALUES
+      - name: ALTER COLUMN … TYPE
+        about: Widens a column without rewriting its files, once the table allows it.
+        example: |
+          ALTER TABLE orders SET TBLPROPERTIES (delta.enableTypeWidening = true);
+          ALTER TABLE orders ALTER COLUMN qty TYPE BIGINT;
+          DESCRIBE orders;
+        shows: bigint
+      - name: GENERATED AS IDENTITY
+        about: Numbers new rows. A number is never given out twice.
+        example: |
+          CREATE TABLE tickets (id BIGINT GENERATED ALWAYS AS IDENTITY (START WITH 700), item STRING);
+          INSERT INTO tickets (item) SELECT item FROM orders;
+          SELECT * FROM tickets;
+        shows: "701"
+      - name: VARIANT
+        about: A column for values of any shape. parse_json makes one, and variant_get reads part of it.
+        example: |
+          CREATE TABLE events AS SELECT parse_json('{"tags": ["new", "gift"]}') AS doc;
+          SELECT variant_get(doc, '$.tags[1]', 'string') AS tag FROM events;
+        shows: gift
       - name: SHALLOW CLONE
         about: Makes a table whose log points at another table's files. That table's VACUUM does not know of it.
         example: |

@@ -169,6 +169,46 @@ impl Rules {
     }
 }
 
+/// How writers differ in fitting rows to a schema. These stand beside [`Rules`], which is released and cannot grow.
+#[cfg(feature = "engine")]
+#[derive(Clone, Copy)]
+pub(crate) struct WriteRules {
+    /// Spark's analysis checks the statement. Python's `deltalake` is less strict.
+    pub analyzes_as_spark: bool,
+    /// A NULL struct that has to be cast stays NULL, and does not become a struct of NULLs.
+    pub keeps_null_structs: bool,
+    /// An INSERT by name may add columns even when it has to cast others.
+    pub evolves_casts_by_name: bool,
+    /// Schema evolution may widen an integer to a decimal or a double.
+    pub widens_across_families: bool,
+    /// INSERT and ALTER COLUMN can give a VOID column a type.
+    pub retypes_void: bool,
+}
+
+#[cfg(feature = "engine")]
+impl Rules {
+    pub(crate) fn writes(&self) -> WriteRules {
+        let newest = WriteRules {
+            analyzes_as_spark: true,
+            keeps_null_structs: true,
+            evolves_casts_by_name: true,
+            widens_across_families: true,
+            retypes_void: true,
+        };
+        match Rulebook::ALL.into_iter().find(|rulebook| rulebook.rules().engine_info == self.engine_info) {
+            Some(Rulebook::Delta44) => newest,
+            Some(Rulebook::Delta40) => WriteRules {
+                keeps_null_structs: false,
+                evolves_casts_by_name: false,
+                widens_across_families: false,
+                retypes_void: false,
+                ..newest
+            },
+            None => WriteRules { analyzes_as_spark: false, ..newest },
+        }
+    }
+}
+
 impl fmt::Display for Rulebook {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.id())

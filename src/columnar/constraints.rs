@@ -7,9 +7,10 @@ use arrow::{
 };
 
 use super::{
+    bounded,
     expression::{Expression, ExpressionRef},
     holds,
-    schema::{Field, Schema, key},
+    schema::{Field, Schema},
 };
 use crate::{Error, Result};
 
@@ -24,6 +25,7 @@ pub struct Check {
 pub fn enforce(schema: &Schema, checks: &[Check], rows: &RecordBatch) -> Result<()> {
     for (field, values) in schema.fields.iter().zip(rows.columns()) {
         enforce_field(&field.name, field, values, None)?;
+        bounded::check(field, values, false)?;
     }
     for check in checks {
         if let Some(values) = first_failure(check.condition.as_ref(), rows)? {
@@ -40,16 +42,6 @@ fn enforce_field(name: &str, field: &Field, values: &ArrayRef, parent_nulls: Opt
     if !field.nullable && nulls.as_ref().is_some_and(|nulls| nulls.null_count() > 0) {
         let message = format!("The column {name} is NOT NULL, and a row has no value for it.");
         return Err(Error::new("DELTA_NOT_NULL_CONSTRAINT_VIOLATED", message).help("Nothing was written."));
-    }
-    if let Some(bounded) = field.text(key::BOUNDED_STRING)
-        && let Ok(limit) = bounded.trim_matches(|letter: char| !letter.is_ascii_digit()).parse::<usize>()
-        && let Some(texts) = values.as_string_opt::<i32>()
-        && let Some(long) = texts.iter().flatten().find(|text| text.trim_end_matches(' ').chars().count() > limit)
-    {
-        return Err(Error::new(
-            "DELTA_EXCEED_CHAR_VARCHAR_LIMIT",
-            format!("'{long}' is too long for {name}, a {bounded}."),
-        ));
     }
     if let (Some(schema), Some(values)) = (field.data_type.as_struct(), values.as_struct_opt()) {
         for (inner, values) in schema.fields.iter().zip(values.columns()) {

@@ -1,13 +1,16 @@
 //! Rows in memory and in Parquet. Delta, Iceberg, the Redshift model and SQL share these, and they know none of them.
 
+pub(crate) mod bounded;
 pub mod constraints;
 pub mod expression;
 pub(crate) mod file_types;
 pub mod floats;
+pub(crate) mod nested;
 pub mod parquet_file;
 pub mod physical;
 pub mod schema;
 pub mod types;
+pub(crate) mod variant;
 
 use arrow::{
     array::{Array, ArrayRef, AsArray, BooleanArray, RecordBatch, RecordBatchOptions},

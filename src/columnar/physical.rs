@@ -15,9 +15,11 @@ use arrow::{
 use parquet::arrow::PARQUET_FIELD_ID_META_KEY;
 
 use super::{
-    file_types,
+    bounded, file_types,
     parquet_file::ParquetFile,
     schema::{Field, Schema, Type, key, same_name},
+    types::VARIANT,
+    variant,
 };
 use crate::Error;
 
@@ -63,10 +65,13 @@ pub(crate) fn read(
     for (field, value) in outside {
         values.push(match (value, position(stored.schema_ref().fields(), field, mapping)) {
             (Some(value), _) => take(&value?, &UInt32Array::from_value(0, count), None)?,
-            (None, Some(at)) => read_as(stored.column(at), &field.data_type, mapping).map_err(|cause| {
-                let message = format!("The column {} in {path} does not fit the table's type ({cause}).", field.name);
-                Error::new(TYPE_MISMATCH, message)
-            })?,
+            (None, Some(at)) => {
+                let column = read_as(stored.column(at), &field.data_type, mapping).map_err(|cause| {
+                    let message = format!("The column {} in {path} does not fit the table's type ({cause}).", field.name);
+                    Error::new(TYPE_MISMATCH, message)
+                })?;
+                bounded::pad(field, column)?
+            }
             (None, None) => new_null_array(&field.data_type.arrow(), count),
         });
     }
@@ -96,6 +101,7 @@ pub fn to_logical(stored: &ArrayRef, wanted: &Type, mapping: ColumnMapping) -> R
     let arrow_type = wanted.arrow();
     match (stored.data_type(), wanted) {
         (DataType::Null, _) | (_, Type::Primitive(DataType::Null)) => Ok(new_null_array(&arrow_type, stored.len())),
+        (DataType::Struct(_), &Type::Primitive(VARIANT)) => variant::from_stored(stored.as_struct()),
         (DataType::Struct(fields), Type::Struct(schema)) => {
             let column = |field: &Field| match position(fields, field, mapping) {
                 Some(at) => to_logical(stored.as_struct().column(at), &field.data_type, mapping),
@@ -132,6 +138,7 @@ pub fn field(logical: &Field, mapping: ColumnMapping) -> ArrowField {
 fn data_type(logical: &Type, mapping: ColumnMapping) -> DataType {
     let inner = |name: &str, logical: &Type, nullable| ArrowField::new(name, data_type(logical, mapping), nullable);
     match logical {
+        &Type::Primitive(VARIANT) => DataType::Struct(variant::stored_fields()),
         Type::Primitive(primitive) => primitive.clone(),
         Type::Array { element, .. } => DataType::List(Arc::new(inner("element", element, true))),
         Type::Map { key, value, .. } => {
@@ -145,6 +152,7 @@ fn data_type(logical: &Type, mapping: ColumnMapping) -> DataType {
 /// The same values under the names in `renamed`, which has the same shape.
 pub fn rename(values: &ArrayRef, renamed: &DataType) -> Result<ArrayRef, ArrowError> {
     let (children, fields): (Vec<&ArrayRef>, Fields) = match (values.data_type(), renamed) {
+        (&VARIANT, DataType::Struct(_)) => return variant::to_stored(values),
         (DataType::Struct(_), DataType::Struct(fields)) => {
             (values.as_struct().columns().iter().collect(), fields.clone())
         }
@@ -165,7 +173,11 @@ pub(super) fn entry_fields(entry: &ArrowField) -> Fields {
 }
 
 /// A nested array with the nulls and lengths of `shape`, and new children.
-fn rebuild(shape: &ArrayRef, data_type: &DataType, mut children: Vec<ArrayRef>) -> Result<ArrayRef, ArrowError> {
+pub(crate) fn rebuild(
+    shape: &ArrayRef,
+    data_type: &DataType,
+    mut children: Vec<ArrayRef>,
+) -> Result<ArrayRef, ArrowError> {
     let nulls = shape.nulls().cloned();
     Ok(match data_type {
         DataType::Struct(fields) => {

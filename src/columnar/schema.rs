@@ -6,7 +6,7 @@ use arrow::datatypes::{self as arrow_types, DataType, SchemaRef};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::types;
+use super::{bounded, types};
 use crate::{Error, Result};
 
 /// Keys of a field's metadata.
@@ -47,7 +47,7 @@ pub enum Type {
     Struct(Schema),
 }
 
-fn named_primitives() -> [(&'static str, DataType); 13] {
+fn named_primitives() -> [(&'static str, DataType); 14] {
     [
         ("string", DataType::Utf8),
         ("long", DataType::Int64),
@@ -62,6 +62,7 @@ fn named_primitives() -> [(&'static str, DataType); 13] {
         ("timestamp", types::timestamp()),
         ("timestamp_ntz", types::timestamp_ntz()),
         ("void", DataType::Null),
+        ("variant", types::VARIANT),
     ]
 }
 
@@ -77,13 +78,22 @@ pub fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Defaul
 
 impl Schema {
     pub fn from_arrow(fields: &arrow_types::Fields) -> Result<Self> {
-        let field =
-            |field: &Arc<arrow_types::Field>| Ok(Field::new(field.name(), Type::from_arrow(field.data_type())?));
+        let field = |field: &Arc<arrow_types::Field>| {
+            let bounded = field.metadata().get(key::BOUNDED_STRING);
+            let metadata = bounded.map(|declared| (key::BOUNDED_STRING.to_owned(), declared.as_str().into()));
+            Ok(Field {
+                metadata: Map::from_iter(metadata),
+                ..Field::new(field.name(), Type::from_arrow(field.data_type())?)
+            })
+        };
         Ok(Self { fields: fields.iter().map(field).collect::<Result<_>>()? })
     }
 
+    /// A CHAR or VARCHAR column says so in its metadata, for queries to see.
     pub fn arrow(&self) -> SchemaRef {
-        Arc::new(arrow_types::Schema::new(self.arrow_fields()))
+        let column =
+            |field: &Field| bounded::arrow_field(&field.name, field.data_type.arrow(), field.text(key::BOUNDED_STRING));
+        Arc::new(arrow_types::Schema::new(self.fields.iter().map(column).collect::<Vec<_>>()))
     }
 
     pub fn arrow_fields(&self) -> arrow_types::Fields {
@@ -134,11 +144,10 @@ impl Schema {
 
     /// The struct at a path, or the schema itself for an empty one.
     pub fn struct_mut(&mut self, path: &[String]) -> Option<&mut Self> {
-        let Some((first, rest)) = path.split_first() else { return Some(self) };
-        match &mut self.fields.iter_mut().find(|field| same_name(&field.name, first))?.data_type {
-            Type::Struct(inner) => inner.struct_mut(rest),
-            _ => None,
+        if path.is_empty() {
+            return Some(self);
         }
+        if let Type::Struct(inner) = self.type_at_mut(path)? { Some(inner) } else { None }
     }
 
     /// Every field at any depth, parents first.
@@ -185,9 +194,7 @@ impl Type {
             },
             DataType::Dictionary(_, values) => Self::from_arrow(values)?,
             DataType::LargeUtf8 | DataType::Utf8View => Self::Primitive(DataType::Utf8),
-            DataType::LargeBinary | DataType::BinaryView | DataType::FixedSizeBinary(_) => {
-                Self::Primitive(DataType::Binary)
-            }
+            DataType::BinaryView | DataType::FixedSizeBinary(_) => Self::Primitive(DataType::Binary),
             DataType::Timestamp(_, Some(_)) => Self::Primitive(types::timestamp()),
             DataType::Timestamp(_, None) => Self::Primitive(types::timestamp_ntz()),
             DataType::UInt8 => Self::Primitive(DataType::Int16),

@@ -9,6 +9,9 @@ use arrow::datatypes::{DataType, Field, Fields, TimeUnit};
 
 pub const UTC: &str = "+00:00";
 
+/// A VARIANT is one binary, of a type that nothing else uses. `variant` says what it holds.
+pub(crate) const VARIANT: DataType = DataType::LargeBinary;
+
 pub fn timestamp() -> DataType {
     DataType::Timestamp(TimeUnit::Microsecond, Some(UTC.into()))
 }

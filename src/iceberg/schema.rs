@@ -71,6 +71,9 @@ fn spell_type(data_type: &Type, last_id: &mut u32) -> Result<Value> {
             })
         }
         Type::Primitive(DataType::Decimal128(precision, scale)) => format!("decimal({precision}, {scale})").into(),
+        &Type::Primitive(crate::columnar::types::VARIANT) => {
+            return Err(Error::unsupported("VARIANT in an Iceberg table"));
+        }
         // Iceberg has no integer narrower than this.
         Type::Primitive(DataType::Int8 | DataType::Int16) => "int".into(),
         Type::Primitive(primitive) => match primitives().into_iter().find(|(_, known)| known == primitive) {

@@ -12,7 +12,9 @@ use chrono::DateTime;
 use serde_json::{Map, Value};
 
 use crate::{
-    Result, sql,
+    Result,
+    columnar::types::VARIANT,
+    sql,
     time::Millis,
     view::{Column, Grid, Slice, Window},
 };
@@ -119,6 +121,9 @@ pub fn to_json(values: &dyn Array, row: usize) -> Value {
         }
         DataType::Duration(_) | DataType::Interval(_) => sql::cast(&values.slice(row, 1), &DataType::Utf8)
             .map_or_else(|_| text().into(), |spelled| to_json(&spelled, 0)),
+        &VARIANT => {
+            sql::variant_text(values.as_binary::<i64>().value(row)).unwrap_or_else(|error| error.to_string()).into()
+        }
         DataType::List(_) => {
             let items = values.as_list::<i32>().value(row);
             (0..items.len()).map(|item| to_json(&items, item)).collect()

@@ -11,6 +11,7 @@ use crate::{
 };
 
 const DEFAULT_PROPERTY: &str = "spark.databricks.delta.properties.defaults.";
+const REPLACE_WHERE_CHECK: &str = "spark.databricks.delta.replaceWhere.constraintCheck.enabled";
 
 /// Where in the options a setting goes.
 enum Slot {
@@ -24,6 +25,8 @@ enum Slot {
     Text(fn(&mut Options) -> &mut Option<String>),
     /// The words for off and for on.
     Choice([&'static str; 2], fn(&mut Options) -> &mut bool),
+    /// A flag that starts on, and that the lab reads itself: the options are released, and cannot grow.
+    OnByDefault,
 }
 
 const MODELLED: &[(&str, Slot)] = &[
@@ -55,6 +58,7 @@ const MODELLED: &[(&str, Slot)] = &[
         Slot::Count { least: 1, slot: |options| &mut options.auto_compact_max_file_size },
     ),
     ("spark.databricks.delta.schema.autoMerge.enabled", Slot::Flag(|options| &mut options.merge_schema)),
+    (REPLACE_WHERE_CHECK, Slot::OnByDefault),
     ("spark.databricks.delta.stats.skipping", Slot::Flag(|options| &mut options.data_skipping)),
     ("spark.databricks.delta.stats.collect", Slot::Flag(|options| &mut options.collect_statistics)),
     ("spark.databricks.delta.writeChecksumFile.enabled", Slot::Flag(|options| &mut options.write_checksums)),
@@ -81,6 +85,8 @@ impl Slot {
     fn set(&self, options: &mut Options, text: &str) -> Option<()> {
         match self {
             Self::Flag(slot) => *slot(options) = parse_boolean(text)?,
+            // Saved work may hold any text, from when the setting did nothing.
+            Self::OnByDefault => {}
             Self::OptionalFlag(slot) => *slot(options) = Some(parse_boolean(text)?),
             Self::Count { least, slot } => *slot(options) = text.parse().ok().filter(|count| count >= least)?,
             Self::Ratio(slot) => *slot(options) = text.parse().ok().filter(|ratio| (0.0..=1.0).contains(ratio))?,
@@ -92,8 +98,9 @@ impl Slot {
         Some(())
     }
 
-    fn get(&self, options: &mut Options) -> Option<String> {
+    fn get(&self, options: &mut Options, typed: Option<&String>) -> Option<String> {
         match self {
+            Self::OnByDefault => Some(typed.map_or("true", String::as_str).to_owned()),
             Self::Flag(slot) => Some(slot(options).to_string()),
             Self::OptionalFlag(slot) => slot(options).map(|flag| flag.to_string()),
             Self::Count { slot, .. } => Some(slot(options).to_string()),
@@ -105,7 +112,7 @@ impl Slot {
 
     fn expects(&self) -> String {
         match self {
-            Self::Flag(_) | Self::OptionalFlag(_) => "true or false".to_owned(),
+            Self::Flag(_) | Self::OptionalFlag(_) | Self::OnByDefault => "true or false".to_owned(),
             Self::Count { least, .. } => format!("a whole number, {least} or more"),
             Self::Ratio(_) => "a number from 0 to 1".to_owned(),
             Self::Text(_) => "any text".to_owned(),
@@ -119,6 +126,10 @@ impl Slot {
 pub struct Settings(pub OrdMap<String, String>);
 
 impl Settings {
+    pub(crate) fn checks_replace_where(&self) -> bool {
+        self.0.get(REPLACE_WHERE_CHECK).and_then(|text| parse_boolean(text)).unwrap_or(true)
+    }
+
     pub fn options(&self) -> Result<Options> {
         redshift::settings::Settings::read(&self.0)?;
         let mut options = Options::default();
@@ -143,7 +154,7 @@ impl Settings {
     /// Every setting that is set or modelled, with the value in force.
     pub fn in_force(&self) -> OrdMap<String, Option<String>> {
         let mut options = self.options().unwrap_or_default();
-        let modelled = MODELLED.iter().map(|(key, slot)| ((*key).to_owned(), slot.get(&mut options)));
+        let modelled = MODELLED.iter().map(|(key, slot)| ((*key).to_owned(), slot.get(&mut options, self.0.get(*key))));
         let redshift = redshift::settings::Settings::read(&self.0).unwrap_or_default().in_force();
         let modelled = modelled.chain(redshift.map(|(key, text)| (key.to_owned(), Some(text))));
         self.0.iter().map(|(key, text)| (key.clone(), Some(text.clone()))).chain(modelled).collect()

@@ -22,8 +22,13 @@ mod values;
 pub use session::{Input, Session};
 pub(crate) use syntax::maintenance::{Inventory, Maintenance};
 pub(crate) use syntax::parsed::Parsed;
+pub(crate) use syntax::{
+    columns::ColumnEdit,
+    uses::{functions_used, names_used, spaced_out},
+};
 pub use syntax::{has_subquery, is_default_keyword, parse, parse_expression, parse_name, parse_redshift, parse_type};
 pub use values::{
     cast::{cast, cast_for_column},
     types::type_name,
 };
+pub(crate) use values::{up_cast::can_up_cast, variant::variant_text};

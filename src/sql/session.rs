@@ -4,7 +4,7 @@ use std::{cell::Cell, sync::Arc};
 
 use arrow::{
     array::{ArrayRef, AsArray, RecordBatch, UInt32Array},
-    datatypes::{DataType, Field, Schema, SchemaRef, UInt32Type},
+    datatypes::{DataType, Schema, SchemaRef, UInt32Type},
 };
 
 use super::{
@@ -14,7 +14,11 @@ use super::{
     statement::{AsOf, Expr, Query},
     typed::Typed,
 };
-use crate::{Error, Result, columnar::ExpressionRef, time::Millis};
+use crate::{
+    Error, Result,
+    columnar::{ExpressionRef, bounded},
+    time::Millis,
+};
 
 pub struct Session<'a>(Surroundings<'a>);
 
@@ -103,7 +107,10 @@ impl<'a> Session<'a> {
 }
 
 fn output_schema(bound: &Bound) -> SchemaRef {
-    let fields = bound.attributes.iter().map(|column| Field::new(&column.name, column.data_type.clone(), true));
+    let fields = bound
+        .attributes
+        .iter()
+        .map(|column| bounded::arrow_field(&column.name, column.data_type.clone(), column.bounded.as_deref()));
     Arc::new(Schema::new(fields.collect::<Vec<_>>()))
 }
 

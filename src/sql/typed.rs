@@ -20,6 +20,8 @@ pub struct Typed {
     /// The column's name when this stands alone in a `SELECT`, where that differs: `y` for `n.y`.
     pub label: Option<String>,
     pub bulk: Bulk,
+    /// The declared type of a column that holds CHAR or VARCHAR.
+    pub bounded: Option<String>,
 }
 
 /// Roughly what one column, constant or operation takes in a plan.
@@ -56,7 +58,7 @@ impl Bulk {
 
 impl Typed {
     pub fn leaf(expr: Expr, data_type: DataType) -> Self {
-        Self { expr, data_type, name: String::new(), label: None, bulk: Bulk::LEAF }
+        Self { expr, data_type, name: String::new(), label: None, bulk: Bulk::LEAF, bounded: None }
     }
 
     pub fn scalar(value: impl Into<ScalarValue>) -> Self {

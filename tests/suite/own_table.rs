@@ -161,7 +161,7 @@ fn the_oldest_checkpoint_names_files_removed_before_the_log_begins() {
 fn no_table_feature_blocks_the_report_or_the_dry_run() {
     let plain = r#""minReaderVersion":1,"minWriterVersion":2"#;
     for (reader, writer, column) in
-        [("", "rowTracking", "integer"), ("variantType", "variantType", "variant"), ("x", "x", "x")]
+        [("", "rowTracking", "integer"), ("geospatial", "geospatial", "geometry"), ("x", "x", "x")]
     {
         let readers: Vec<&str> = reader.split_terminator(',').collect();
         let protocol = format!(

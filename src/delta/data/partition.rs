@@ -15,7 +15,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use crate::{
     Error, Result,
-    columnar::{Field, Schema, physical::ColumnMapping},
+    columnar::{self, Field, Schema, bounded, physical::ColumnMapping},
     delta::{
         log::actions::{Add, PartitionValues},
         metadata::Metadata,
@@ -27,6 +27,17 @@ const NULL_FOLDER: &str = "__HIVE_DEFAULT_PARTITION__";
 /// The positions of the partition columns, in the order of their folders.
 pub fn columns(metadata: &Metadata, schema: &Schema) -> Vec<usize> {
     metadata.partition_columns.iter().filter_map(|name| schema.position(name)).collect()
+}
+
+/// The log cannot tell an empty partition value from NULL, so constraints must see it as the NULL that it will be.
+pub(crate) fn without_empty_strings(metadata: &Metadata, schema: &Schema, rows: &RecordBatch) -> Result<RecordBatch> {
+    let mut values = rows.columns().to_vec();
+    for at in columns(metadata, schema) {
+        if let Some(texts) = values[at].as_string_opt::<i32>() {
+            values[at] = Arc::new(texts.iter().map(|text| text.filter(|it| !it.is_empty())).collect::<StringArray>());
+        }
+    }
+    columnar::batch(rows.schema(), values, rows.num_rows())
 }
 
 /// The rows of each partition, in the order that they came.
@@ -98,7 +109,7 @@ pub fn values<'a>(
 ) -> Result<ArrayRef> {
     let name = mapping.physical_name(field);
     let texts: StringArray = files.map(|file| file.get(name)?.as_deref().filter(|text| !text.is_empty())).collect();
-    let texts: ArrayRef = Arc::new(texts);
+    let texts = bounded::pad(field, Arc::new(texts))?;
     cast_with_options(&texts, &field.data_type.arrow(), &CastOptions { safe: false, ..Default::default() }).map_err(
         |cause| {
             Error::new(

@@ -12,7 +12,7 @@ use super::partition;
 pub use crate::storage::reading::{content, describe_cause, describe_causes, describe_missing};
 use crate::{
     Error, Result,
-    columnar::{ParquetFile, Schema, physical},
+    columnar::{ParquetFile, Schema, physical, types, variant},
     delta::{
         Snapshot,
         log::actions::{Add, PartitionValues},
@@ -80,8 +80,11 @@ pub fn has_dropped_columns(store: &Store, snapshot: &Snapshot, file: &Add) -> Re
     }
     let path = snapshot.locate(&file.path);
     let stored = Schema::from_arrow(ParquetFile::open(&path, content(store, &path)?)?.schema().fields())?;
-    let current: Vec<&str> =
+    let mut current: Vec<&str> =
         snapshot.schema.all_fields().into_iter().map(|field| mapping.physical_name(field)).collect();
+    if snapshot.schema.fields.iter().any(|field| field.data_type.contains(&types::VARIANT)) {
+        current.extend(variant::PARTS);
+    }
     Ok(stored.all_fields().iter().any(|field| !current.contains(&field.name.as_str())))
 }
 

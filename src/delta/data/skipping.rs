@@ -20,8 +20,10 @@ use arrow::{
 use super::{partition, stats};
 use crate::{
     Result,
-    columnar::{self, Bounds, ColumnPath, Comparison, Expression, floats::with_normal_floats, holds, true_where},
-    delta::{Snapshot, log::actions::Add, metadata::indexed_columns},
+    columnar::{
+        self, Bounds, ColumnPath, Comparison, Expression, bounded, floats::with_normal_floats, holds, true_where,
+    },
+    delta::{Snapshot, features::type_widening, log::actions::Add, metadata::indexed_columns},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -155,7 +157,8 @@ impl Statistics<'_> {
         let names = column.iter().map(|&at| {
             let field = parent?.fields.get(at)?;
             parent = field.data_type.as_struct();
-            Some(mapping.physical_name(field))
+            let misleads = statistic != "nullCount" && (bounded::is_padded(field) || type_widening::was_float(field));
+            (!misleads).then(|| mapping.physical_name(field))
         });
         let path: Option<Vec<&str>> = std::iter::once(Some(statistic)).chain(names).collect();
         self.files.iter().map(|file| stats::lookup(file.stats.as_ref()?, path.as_ref()?)).collect()

@@ -12,7 +12,7 @@ pub(super) const FEATURE: Feature = Feature {
     ..feature("generatedColumns", 1, 4, Support::Write)
 };
 
-fn row_check(field: &Field) -> Option<RowCheck> {
+pub(crate) fn row_check(field: &Field) -> Option<RowCheck> {
     let (column, expression) = (words::backticked(&field.name), field.text(key::GENERATION)?);
     Some(("of a generated column".to_owned(), format!("{column} <=> ({expression})")))
 }

@@ -9,15 +9,16 @@ pub mod clustering;
 mod column_defaults;
 pub mod column_mapping;
 pub(crate) mod deletion_vectors;
-mod generated_columns;
-mod identity_columns;
+pub(crate) mod generated_columns;
+pub(crate) mod identity_columns;
 pub(crate) mod in_commit_timestamps;
 mod invariants;
 pub mod protocol;
 mod row_tracking;
 mod timestamp_ntz;
-mod type_widening;
+pub(crate) mod type_widening;
 mod v2_checkpoint;
+mod variant;
 
 use super::metadata::Metadata;
 use crate::{Result, columnar::Schema};
@@ -31,7 +32,7 @@ enum Support {
 }
 
 /// A name for error messages, and the SQL that every new row must satisfy.
-type RowCheck = (String, String);
+pub(crate) type RowCheck = (String, String);
 
 struct Feature {
     name: &'static str,
@@ -41,8 +42,6 @@ struct Feature {
     requires: &'static [&'static str],
     /// Whether a table's definition puts it to use, which adds it to the protocol.
     is_used: fn(&Metadata, &Schema) -> bool,
-    /// Whether a writer must support it, once it is in the protocol.
-    binds_writers: fn(&Schema) -> bool,
     /// Refuses a definition. The flag says whether the protocol has the feature.
     check_definition: fn(&Metadata, &Schema, bool) -> Result<()>,
     row_checks: fn(&Metadata, &Schema) -> Vec<RowCheck>,
@@ -57,7 +56,6 @@ const fn feature(name: &'static str, reader: u32, writer: u32, support: Support)
         support,
         requires: &[],
         is_used: |_, _| false,
-        binds_writers: |_| true,
         check_definition: |_, _, _| Ok(()),
         row_checks: |_, _| Vec::new(),
     }
@@ -96,8 +94,8 @@ const FEATURES: &[Feature] = &[
     feature("geospatial", 3, 7, Support::None),
     feature("variantShredding", 3, 7, Support::None),
     feature("variantShredding-preview", 3, 7, Support::None),
-    feature("variantType", 3, 7, Support::None),
-    feature("variantType-preview", 3, 7, Support::None),
+    variant::FEATURE,
+    feature("variantType-preview", 3, 7, Support::Write),
 ];
 
 fn find(name: &str) -> Option<&'static Feature> {

@@ -108,10 +108,9 @@ impl Protocol {
     }
 
     /// `verb` is `write to` or `vacuum`.
-    pub fn check_writable(&self, root: &str, schema: &Schema, verb: &str) -> Result<()> {
+    pub fn check_writable(&self, root: &str, _schema: &Schema, verb: &str) -> Result<()> {
         self.check_version(root, self.min_writer_version <= LISTING_WRITER)?;
-        let binds = |name: &&String| find(name).is_none_or(|feature| (feature.binds_writers)(schema));
-        check_features(root, self.features().iter().filter(binds), Support::Write, verb)
+        check_features(root, self.features().iter(), Support::Write, verb)
     }
 
     fn check_version(&self, root: &str, known: bool) -> Result<()> {

@@ -5,7 +5,7 @@ use arrow::datatypes::DataType;
 use super::{Metadata, properties};
 use crate::{
     Error, Result,
-    columnar::{Field, Schema, Type, same_name},
+    columnar::{Field, Schema, Type, same_name, types::VARIANT},
     words,
 };
 
@@ -16,7 +16,7 @@ pub const HOW_TO_INDEX: &str = "Statistics cover the first 32 columns, or those 
 pub type Leaf<'a> = Vec<(usize, &'a Field)>;
 
 pub fn has_bounds(data_type: &DataType) -> bool {
-    !matches!(data_type, DataType::Boolean | DataType::Binary | DataType::Null) && !data_type.is_nested()
+    !matches!(*data_type, DataType::Boolean | DataType::Binary | DataType::Null | VARIANT) && !data_type.is_nested()
 }
 
 fn leaves(schema: &Schema) -> Vec<Leaf<'_>> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Condition;
 use crate::{
     Error, Result,
-    columnar::{Field, Schema, holds, same_name},
+    columnar::{Field, Schema, bounded, holds, same_name},
     delta::{
         data::scan,
         features::{clustering, protocol},
@@ -93,7 +93,9 @@ impl<'a> Draft<'a> {
     pub fn add_columns(mut self, env: &mut Env, columns: Vec<(Vec<String>, Field, Place)>) -> Result<Proposal> {
         let mut described = Vec::new();
         for (parent, field, place) in columns {
-            if !field.nullable {
+            if !field.nullable
+                || field.data_type.structs().into_iter().flat_map(Schema::all_fields).any(|it| !it.nullable)
+            {
                 let message = format!(
                     "{} cannot be added as NOT NULL, since the rows already stored have no value for it.",
                     field.name
@@ -101,7 +103,8 @@ impl<'a> Draft<'a> {
                 return Err(Error::new("DELTA_OPERATION_NOT_ALLOWED", message));
             }
             described.push(json!({"column": field}));
-            let parent = self.schema.struct_mut(&parent).ok_or_else(|| no_such_column(&parent))?;
+            let missing = no_such_column(&self.schema, &[&parent[..], std::slice::from_ref(&field.name)].concat());
+            let parent = self.schema.struct_mut(&parent).ok_or(missing)?;
             check_free(parent, &field.name)?;
             insert(parent, field, &place)?;
         }
@@ -155,6 +158,7 @@ impl<'a> Draft<'a> {
         for name in self.metadata.partition_columns.iter_mut().filter(|name| path.len() == 1 && **name == from) {
             to.clone_into(name);
         }
+        bounded::follow_rename(&mut self.schema, path, to);
         indexed_columns::follow_column(&mut self.metadata, path, Some(to));
         let new_path = [&path[..path.len() - 1], &[to.to_owned()]].concat().join(".");
         self.finish(
@@ -171,20 +175,8 @@ impl<'a> Draft<'a> {
         changed: Field,
         place: Option<Place>,
     ) -> Result<Proposal> {
-        let (parent, at) = self.locate(path)?;
-        if parent.fields[at].nullable && !changed.nullable {
-            let message = format!("{} allows nulls, and Spark cannot make such a column NOT NULL.", changed.name);
-            return Err(Error::new("LAB_CANNOT_SET_NOT_NULL", message)
-                .help(format!("Add a constraint instead: CHECK ({} IS NOT NULL).", changed.name)));
-        }
         let operation = Operation::new("CHANGE COLUMN").with("column", json!(changed));
-        match place {
-            Some(place) => {
-                parent.fields.remove(at);
-                insert(parent, changed, &place)?;
-            }
-            None => parent.fields[at] = changed,
-        }
+        replace_field(&mut self.schema, path, changed, place)?;
         self.finish(env, operation)
     }
 
@@ -255,10 +247,7 @@ impl<'a> Draft<'a> {
     }
 
     fn locate(&mut self, path: &FieldPath) -> Result<(&mut Schema, usize)> {
-        let (name, parents) = path.split_last().ok_or_else(|| no_such_column(path))?;
-        let parent = self.schema.struct_mut(parents).ok_or_else(|| no_such_column(path))?;
-        let at = parent.position(name).ok_or_else(|| no_such_column(path))?;
-        Ok((parent, at))
+        locate(&mut self.schema, path)
     }
 
     fn require_mapping(&self, class: &str, done: &str) -> Result<()> {
@@ -274,8 +263,45 @@ fn constraint_key(name: &str) -> String {
     format!("{CONSTRAINT_PREFIX}{}", name.to_lowercase())
 }
 
-fn no_such_column(path: &FieldPath) -> Error {
-    Error::new("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", format!("The table has no column or struct {}.", path.join(".")))
+pub(crate) fn no_such_column(schema: &Schema, path: &FieldPath) -> Error {
+    let name = path.join(".");
+    let parent = (1..path.len()).rev().find_map(|end| Some((end, schema.type_at(&path[..end])?)));
+    match parent.filter(|(_, parent)| parent.as_struct().is_none()) {
+        Some((end, _)) => Error::new(
+            "INVALID_FIELD_NAME",
+            format!("There can be no {name}: {} is not a struct.", path[..end].join(".")),
+        )
+        .help("A path goes into an array with .element, and into a map with .key or .value."),
+        None => {
+            Error::new("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", format!("The table has no column or struct {name}."))
+        }
+    }
+}
+
+fn locate<'a>(schema: &'a mut Schema, path: &FieldPath) -> Result<(&'a mut Schema, usize)> {
+    let missing = no_such_column(schema, path);
+    let found = path.split_last().and_then(|(name, parents)| {
+        let parent = schema.struct_mut(parents)?;
+        parent.position(name).map(|at| (parent, at))
+    });
+    found.ok_or(missing)
+}
+
+pub(crate) fn replace_field(schema: &mut Schema, path: &FieldPath, changed: Field, place: Option<Place>) -> Result<()> {
+    let (parent, at) = locate(schema, path)?;
+    if parent.fields[at].nullable && !changed.nullable {
+        let message = format!("{} allows nulls, and Spark cannot make such a column NOT NULL.", changed.name);
+        return Err(Error::new("LAB_CANNOT_SET_NOT_NULL", message)
+            .help(format!("Add a constraint instead: CHECK ({} IS NOT NULL).", changed.name)));
+    }
+    match place.filter(|place| !matches!(place, Place::After(name) if same_name(name, &changed.name))) {
+        Some(place) => {
+            parent.fields.remove(at);
+            insert(parent, changed, &place)?;
+        }
+        None => parent.fields[at] = changed,
+    }
+    Ok(())
 }
 
 fn check_free(parent: &Schema, name: &str) -> Result<()> {

@@ -8,6 +8,7 @@ use crate::{
     delta::{
         Snapshot,
         data::{partition, scan},
+        features::identity_columns,
         log::{
             actions::{Action, Add, DeletionVector, to_uri},
             snapshot::FileKey,
@@ -59,7 +60,9 @@ pub fn clone(env: &mut Env, transaction: &mut Transaction, source: &Source, over
             Error::new("DELTA_UNSUPPORTED_NON_EMPTY_CLONE", message).help("DELETE its rows, or DROP it, first.")
         );
     }
-    let mut definition = definition::define(env, Some(from), true, metadata, (*from.schema).clone())?;
+    let mut schema = (*from.schema).clone();
+    identity_columns::keep_marks(&mut schema, &transaction.schema)?;
+    let mut definition = definition::define(env, Some(from), true, metadata, schema)?;
     definition.protocol = definition.protocol.with(transaction.base().iter().flat_map(|base| base.protocol.features()));
     transaction.redefine(definition)?;
 

@@ -14,6 +14,7 @@ use crate::{
         transaction::{CommitMode, DYNAMIC_OVERWRITE, Operation, Proposal, Transaction, total_size},
     },
     env::Env,
+    error::ErrorKind,
 };
 
 pub enum Mode {
@@ -25,6 +26,17 @@ pub enum Mode {
 }
 
 pub fn insert(env: &mut Env, transaction: &mut Transaction, rows: &RecordBatch, mode: &Mode) -> Result<Proposal> {
+    insert_with(env, transaction, rows, mode, true)
+}
+
+/// Unless it `checks_replacement`, REPLACE WHERE takes new rows that do not meet its condition.
+pub(crate) fn insert_with(
+    env: &mut Env,
+    transaction: &mut Transaction,
+    rows: &RecordBatch,
+    mode: &Mode,
+    checks_replacement: bool,
+) -> Result<Proposal> {
     let appends = matches!(mode, Mode::Append);
     let operation =
         Operation::new("WRITE").with("mode", if appends { "Append" } else { "Overwrite" }).with("partitionBy", "[]");
@@ -32,7 +44,12 @@ pub fn insert(env: &mut Env, transaction: &mut Transaction, rows: &RecordBatch, 
         transaction.check_removable()?;
     }
     let operation = match mode {
-        Mode::ReplaceWhere(condition) => replace_where(env, transaction, rows, condition, operation)?,
+        Mode::ReplaceWhere(condition) => {
+            if checks_replacement {
+                check_replacement(transaction, rows, condition)?;
+            }
+            replace_where(env, transaction, rows, condition, operation)?
+        }
         Mode::Append => operation.counting(output_metrics(&transaction.write(env, rows)?, rows)),
         Mode::Overwrite | Mode::OverwritePartitions => {
             let written = transaction.write(env, rows)?;
@@ -55,6 +72,20 @@ pub fn insert(env: &mut Env, transaction: &mut Transaction, rows: &RecordBatch, 
     Ok(transaction.propose(operation, CommitMode::IfNeeded))
 }
 
+const MISMATCH: &str = "DELTA_REPLACE_WHERE_MISMATCH";
+
+/// Delta checks only a condition that names a column.
+fn check_replacement(transaction: &Transaction, rows: &RecordBatch, condition: &Condition) -> Result<()> {
+    let rows = partition::without_empty_strings(&transaction.metadata, &transaction.schema, rows)?;
+    if !condition.expression.columns().is_empty()
+        && let Some(values) = constraints::first_failure(condition.expression.as_ref(), &rows)?
+    {
+        let message = format!("A new row falls outside what is being replaced, {}: it has {values}.", condition.text);
+        return Err(Error::new(MISMATCH, message).help("Every new row must meet the condition. Nothing was written."));
+    }
+    Ok(())
+}
+
 fn replace_where(
     env: &mut Env,
     transaction: &mut Transaction,
@@ -62,13 +93,14 @@ fn replace_where(
     condition: &Condition,
     operation: Operation,
 ) -> Result<Operation> {
-    if let Some(values) = constraints::first_failure(condition.expression.as_ref(), rows)? {
-        let message = format!("A new row falls outside what is being replaced, {}: it has {values}.", condition.text);
-        return Err(Error::new("DELTA_REPLACE_WHERE_MISMATCH", message)
-            .help("Every new row must meet the condition. Nothing was written."));
-    }
     let deleted = delete::delete_rows(env, transaction, Some(condition))?;
-    let written = transaction.write(env, rows)?;
+    // To Delta the condition is one more constraint, and it blames that whichever one fails.
+    let written = transaction.write(env, rows).map_err(|error| match error.kind() {
+        ErrorKind::ConstraintViolated if env.rules.writes().analyzes_as_spark => {
+            Error { class: MISMATCH.to_owned(), ..error }
+        }
+        _ => error,
+    })?;
     // A commit's change files speak for all of it, so once the deleted rows have one, the new rows need one too.
     let change_files = match deleted.change_files {
         0 => 0,

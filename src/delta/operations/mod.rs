@@ -3,6 +3,7 @@
 
 pub mod alter;
 mod auto_compact;
+pub(crate) mod change_columns;
 pub mod change_feed;
 pub mod clone;
 mod commit;

@@ -8,6 +8,7 @@ use crate::{
     delta::{
         Snapshot, Table,
         data::scan,
+        features::identity_columns,
         log::actions::{Action, Add},
         metadata::properties,
         time_travel::{self, Miss},
@@ -45,11 +46,15 @@ pub fn restore(env: &mut Env, table: &Table, target: Target) -> Result<Option<Pr
         // An id is never given out twice, or a new column could read a dropped one's values.
         metadata.configuration.insert(properties::MAX_COLUMN_ID.to_owned(), highest.to_owned());
     }
-    if wanted.schema != latest.schema || metadata.configuration != latest.metadata.configuration {
+    let mut schema = (*wanted.schema).clone();
+    if identity_columns::keep_marks(&mut schema, &latest.schema)? {
+        metadata.set_schema(&schema)?;
+    }
+    if schema != *latest.schema || metadata.configuration != latest.metadata.configuration {
         env.note(format!("RESTORE also took the schema and the table properties back to those of version {version}."));
     }
     let protocol = latest.protocol.with(wanted.protocol.features());
-    transaction.redefine(Definition { protocol, metadata, schema: (*wanted.schema).clone() })?;
+    transaction.redefine(Definition { protocol, metadata, schema })?;
     transaction.take_domains_of(&wanted)?;
     for file in &to_add {
         transaction.push(Action::Add(Add { data_change: true, ..(**file).clone() }.into()));

@@ -4,7 +4,7 @@ use arrow::datatypes::DataType;
 
 use crate::{
     Error, Result,
-    columnar::{Field, Schema, Type, same_name},
+    columnar::{Field, Schema, Type, bounded, same_name, types::VARIANT},
     delta::{
         Snapshot,
         features::{
@@ -41,6 +41,7 @@ pub fn define(
 ) -> Result<Definition> {
     let mapping_before = current.filter(|_| keeps_files).map(|snapshot| snapshot.metadata.column_mapping());
     column_mapping::apply(env, mapping_before, &mut metadata, &mut schema)?;
+    bounded::normalize(&mut schema);
     check_columns(env, &metadata, &schema)?;
     check_partitioning(&mut metadata, &schema)?;
     indexed_columns::check_named_columns(&metadata, &schema)?;
@@ -59,6 +60,8 @@ fn raise_protocol(current: Option<&Protocol>, metadata: &mut Metadata, schema: &
         |key, otherwise| metadata.number(key).and_then(|number| u32::try_from(number).ok()).unwrap_or(otherwise);
     let numbered = Protocol::numbered(asked(MIN_READER, reader), asked(MIN_WRITER, writer));
     let mut features = protocol::features_used(metadata, schema);
+    // A table that has a feature's preview stays open to the clients that know only that.
+    features.retain(|name| current.is_none_or(|protocol| !protocol.has(&format!("{name}-preview"))));
     features.extend(numbered.features());
     for (key, status) in &metadata.configuration {
         if let Some(name) = key.strip_prefix(FEATURE_PREFIX) {
@@ -133,7 +136,7 @@ fn check_partitioning(metadata: &mut Metadata, schema: &Schema) -> Result<()> {
             );
             Error::new("DELTA_PARTITION_COLUMN_NOT_FOUND", message)
         })?;
-        if !matches!(&field.data_type, Type::Primitive(primitive) if *primitive != DataType::Null) {
+        if !matches!(&field.data_type, Type::Primitive(primitive) if !matches!(*primitive, DataType::Null | VARIANT)) {
             let message = format!("A partition's value names a folder, which the type of {name} cannot.");
             return Err(Error::new("DELTA_INVALID_PARTITION_COLUMN_TYPE", message));
         }

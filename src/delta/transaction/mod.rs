@@ -11,6 +11,8 @@
 
 mod conflicts;
 pub mod definition;
+pub(crate) mod evolution;
+pub(crate) mod high_water_marks;
 mod metadata_conflicts;
 mod publish;
 
@@ -26,6 +28,7 @@ use self::definition::Definition;
 use super::{
     Snapshot, Table,
     data::{
+        partition,
         skipping::{self, Selection},
         writer::Writer,
     },
@@ -39,7 +42,7 @@ use super::{
 use crate::{
     Error, Result,
     columnar::{
-        Expression, Schema,
+        Expression, Schema, bounded,
         constraints::{self, Check},
     },
     env::Env,
@@ -206,7 +209,11 @@ impl Transaction {
 
     /// Checks rows against the table's constraints, stores them, and adds the new files.
     pub fn write(&mut self, env: &mut Env, rows: &RecordBatch) -> Result<Vec<Arc<Add>>> {
+        let rows = &partition::without_empty_strings(&self.metadata, &self.schema, rows)?;
         constraints::enforce(&self.schema, &self.checks, rows)?;
+        for (field, values) in self.schema.fields.iter().zip(rows.columns()) {
+            bounded::check(field, values, true)?;
+        }
         let files: Vec<Arc<Add>> = self.writer().write(env, rows)?.into_iter().map(Arc::new).collect();
         self.actions.extend(files.iter().cloned().map(Action::Add));
         Ok(files)

@@ -10,6 +10,7 @@ use crate::{
     columnar::{self, Field, Schema, Type, key},
     delta::{
         Snapshot,
+        features::identity_columns::Identity,
         metadata::{
             Properties,
             properties::{FEATURE_PREFIX, MAX_COLUMN_ID, MIN_READER, MIN_WRITER},
@@ -26,15 +27,42 @@ use crate::{
 pub fn field(column: &ColumnDefinition) -> Result<Field> {
     let mut field =
         Field { nullable: !column.not_null, ..Field::new(&column.name, Type::from_arrow(&column.data_type)?) };
+    declare_fields(&mut field.data_type, &column.data_type);
     let text = |expr: &Option<sql::statement::Expr>| expr.as_ref().map(|expr| expr.text.clone());
     let facts = [
         (key::COMMENT, column.comment.clone()),
         (key::BOUNDED_STRING, column.bounded_string.clone()),
-        (key::GENERATION, text(&column.generated)),
+        (key::GENERATION, text(&column.generated).filter(|_| column.identity().is_none())),
         (key::DEFAULT, text(&column.default)),
     ];
     field.metadata.extend(facts.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.into()))));
+    if let Some((start, step, allows_explicit)) = column.identity() {
+        if column.data_type != DataType::Int64 {
+            let message = format!("The identity column {} must be a BIGINT.", column.name);
+            return Err(Error::new("DELTA_IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE", message));
+        }
+        Identity { start, step, allows_explicit }.declare(&mut field);
+    }
     Ok(field)
+}
+
+/// Gives each struct field the NOT NULL and COMMENT that it was declared with.
+fn declare_fields(data_type: &mut Type, declared: &DataType) {
+    match (data_type, declared) {
+        (Type::Struct(schema), DataType::Struct(declared)) => {
+            for (field, declared) in schema.fields.iter_mut().zip(declared) {
+                field.nullable = declared.is_nullable();
+                let comment = declared.metadata().get(key::COMMENT);
+                field.metadata.extend(comment.map(|comment| (key::COMMENT.to_owned(), comment.as_str().into())));
+                declare_fields(&mut field.data_type, declared.data_type());
+            }
+        }
+        (Type::Array { element, .. }, DataType::List(declared)) => declare_fields(element, declared.data_type()),
+        (Type::Map { key, value, .. }, DataType::Map(entry, _)) if let DataType::Struct(sides) = entry.data_type() => {
+            [key, value].into_iter().zip(sides).for_each(|(side, declared)| declare_fields(side, declared.data_type()));
+        }
+        _ => {}
+    }
 }
 
 /// For a table that is not Delta's, which has its own check.

@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 
-use super::row_plan::{self, Fill, RowPlan};
+use super::{
+    casting::Structs,
+    row_plan::{self, Fill, RowPlan},
+};
 use crate::{
     Error, Result,
     columnar::{Field, Schema, key, same_name},
+    delta::features::identity_columns,
     sql::{
         self, Session,
         statement::{Expr, Insert},
@@ -28,7 +32,11 @@ pub fn plain_rows(
         let message = format!("The table has no place for the column {extra}.");
         return Err(Error::new("INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS", message));
     }
-    arrange(session, insert, schema, &names, &given)
+    let mut plan = arrange(session, insert, schema, &names)?;
+    if insert.by_name {
+        plan.casting.structs = Structs::ByName;
+    }
+    plan.compile(session)?(&given)
 }
 
 fn is_static(insert: &Insert, name: &str) -> bool {
@@ -105,15 +113,9 @@ pub fn column_names(
     Ok(names)
 }
 
-pub fn arrange(
-    session: &Session,
-    insert: &Insert,
-    schema: &Arc<Schema>,
-    names: &[String],
-    given: &RecordBatch,
-) -> Result<RecordBatch> {
+/// How each column is filled, from a query whose columns go to `names`.
+pub fn arrange(session: &Session, insert: &Insert, schema: &Arc<Schema>, names: &[String]) -> Result<RowPlan> {
     let mut plan = RowPlan::empty(schema);
-    plan.by_name = insert.by_name;
     let mut fills: Vec<(&String, Fill)> = names.iter().zip((0..).map(Fill::Input)).collect();
     for (name, value) in &insert.partition {
         fills.extend(
@@ -121,7 +123,9 @@ pub fn arrange(
         );
     }
     for (name, fill) in fills {
-        plan.fills[schema.position(name).ok_or_else(|| row_plan::unknown_column(schema, name))?] = fill;
+        let at = schema.position(name).ok_or_else(|| row_plan::unknown_column(schema, name))?;
+        identity_columns::check_given(&schema.fields[at], false)?;
+        plan.fills[at] = fill;
     }
-    plan.compile(session)?(given)
+    Ok(plan)
 }

@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use arrow::{
-    array::{Array, ArrayRef, AsArray, RecordBatch, StructArray, UInt32Array, new_null_array},
+    array::{ArrayRef, RecordBatch, StructArray, UInt32Array, new_empty_array, new_null_array},
     compute::take,
     datatypes::DataType,
 };
 
+use super::casting::Casting;
 use crate::{
     Error, Result,
-    columnar::{
-        self, ExpressionRef, Field, Schema, Type,
-        constraints::Check,
-        key,
-        physical::{self, ColumnMapping},
-        same_name,
+    columnar::{self, ExpressionRef, Field, Schema, Type, constraints::Check, key, nested, same_name},
+    delta::{
+        features::{
+            self, generated_columns,
+            identity_columns::{self, Generator},
+        },
+        operations::RowMaker,
+        transaction::Transaction,
     },
-    delta::{features, operations::RowMaker, transaction::Transaction},
-    error::ErrorKind,
     sql::{self, Input, Session, statement::Assignment},
     words,
 };
@@ -27,6 +28,8 @@ use crate::{
 pub enum Fill {
     /// The input's column at this position.
     Input(usize),
+    /// The same, laid over the old row's value: a struct keeps the fields that this input lacks.
+    Overlay(usize),
     Expression(ExpressionRef),
     /// One value for every row.
     Constant(ArrayRef),
@@ -39,10 +42,11 @@ pub struct RowPlan {
     pub fills: Vec<Fill>,
     /// Struct fields to set afterwards, by position.
     inner: Vec<(Vec<usize>, ExpressionRef)>,
-    /// Whether structs line up by their fields' names, or else by position.
-    pub by_name: bool,
-    /// The class of an overflow, where it is not INSERT's.
-    overflow_class: Option<&'static str>,
+    pub casting: Casting,
+    /// Numbers the rows, for identity columns.
+    pub generator: Generator,
+    /// Whether it changes rows that are there, or else makes new ones.
+    keeps_row: bool,
 }
 
 impl RowPlan {
@@ -51,8 +55,9 @@ impl RowPlan {
             schema: schema.clone(),
             fills: vec![Fill::Absent; schema.fields.len()],
             inner: Vec::new(),
-            by_name: false,
-            overflow_class: None,
+            casting: Casting::INSERT,
+            generator: Generator::default(),
+            keeps_row: false,
         }
     }
 
@@ -62,7 +67,23 @@ impl RowPlan {
             if keeps_row && field.text(key::GENERATION).is_none() { Fill::Input(at) } else { Fill::Absent }
         };
         let fills = schema.fields.iter().enumerate().map(fill).collect();
-        Self { fills, by_name: true, overflow_class: Some("DELTA_CAST_OVERFLOW_IN_TABLE_WRITE"), ..Self::empty(schema) }
+        Self { fills, casting: Casting::UPDATE, keeps_row, ..Self::empty(schema) }
+    }
+
+    /// Fills the column at `at` with values of the type `given`. A wrong type fails even if no row comes.
+    pub fn give(&mut self, at: usize, fill: Fill, given: &DataType) -> Result<()> {
+        identity_columns::check_given(&self.schema.fields[at], self.keeps_row)?;
+        self.fit(&new_empty_array(given), &self.schema.fields[at])?;
+        self.fills[at] = fill;
+        Ok(())
+    }
+
+    /// A generated column that the plan works out itself needs no check.
+    pub fn drop_needless(&self, checks: &mut Vec<Check>) {
+        let absent = self.schema.fields.iter().zip(&self.fills).filter(|(_, fill)| matches!(fill, Fill::Absent));
+        for (name, text) in absent.filter_map(|(field, _)| generated_columns::row_check(field)) {
+            checks.retain(|check| check.name != name || check.text != text);
+        }
     }
 
     /// `qualifier` is what the statement calls the table.
@@ -76,16 +97,23 @@ impl RowPlan {
         let mut assigned: Vec<Vec<usize>> = Vec::new();
         for Assignment { target, value } in assignments {
             let path = target_path(&self.schema, qualifier, &target.parts)
-                .ok_or_else(|| unknown_column(&self.schema, &target.parts.join(".")).at(target.span))?;
+                .ok_or_else(|| unknown_target(&self.schema, qualifier, &target.parts).at(target.span))?;
             let positions = self.schema.positions(path);
             if assigned.iter().any(|other| other.starts_with(&positions) || positions.starts_with(other)) {
                 return Err(Error::new("DELTA_CONFLICT_SET_COLUMN", format!("{} is set twice.", path.join(".")))
                     .at(target.span));
             }
-            match positions[..] {
-                [at] if sql::is_default_keyword(value) => self.fills[at] = Fill::Absent,
-                [at] => self.fills[at] = Fill::Expression(session.expression(value, inputs)?.0),
-                _ => self.inner.push((positions.clone(), session.expression(value, inputs)?.0)),
+            match (&positions[..], self.schema.follow(path).and_then(|mut fields| fields.pop())) {
+                (&[at], _) if sql::is_default_keyword(value) => self.give(at, Fill::Absent, &DataType::Null)?,
+                (&[at], _) => {
+                    let (expression, given) = session.expression(value, inputs)?;
+                    self.give(at, Fill::Expression(expression), &given).map_err(|error| error.at(value.span))?;
+                }
+                (_, field) => {
+                    let (expression, given) = session.expression(value, inputs)?;
+                    field.map(|field| self.fit(&new_empty_array(&given), field)).transpose()?;
+                    self.inner.push((positions.clone(), expression));
+                }
             }
             assigned.push(positions);
         }
@@ -114,12 +142,18 @@ impl RowPlan {
     fn make(&self, input: &RecordBatch, generated: &[(usize, ExpressionRef)]) -> Result<RecordBatch> {
         let count = input.num_rows();
         let mut columns = Vec::new();
-        for (field, fill) in self.schema.fields.iter().zip(&self.fills) {
+        for (own, (field, fill)) in self.schema.fields.iter().zip(&self.fills).enumerate() {
             columns.push(match fill {
+                Fill::Overlay(at) => {
+                    self.casting.cast(input.column(*at), &field.data_type, Some(input.column(own)), &field.name)?
+                }
                 Fill::Input(at) => self.fit(input.column(*at), field)?,
                 Fill::Expression(expression) => self.fit(&expression.evaluate(input)?, field)?,
                 Fill::Constant(value) => take(&self.fit(value, field)?, &UInt32Array::from_value(0, count), None)?,
-                Fill::Absent => new_null_array(&field.data_type.arrow(), count),
+                Fill::Absent => self
+                    .generator
+                    .next(field, count)?
+                    .unwrap_or_else(|| new_null_array(&field.data_type.arrow(), count)),
             });
         }
         for (path, expression) in &self.inner {
@@ -142,41 +176,18 @@ impl RowPlan {
             return self.fit(values, field);
         };
         // Setting a field of a NULL struct makes a struct whose other fields are NULL.
-        let (_, mut children) = old.as_struct().flatten();
+        let mut children = nested::fields_of(old)?;
         children[at] = self.set_inside(&children[at], &inner.fields[at], rest, values)?;
         Ok(Arc::new(StructArray::try_new(inner.arrow_fields(), children, None)?))
     }
 
     fn fit(&self, values: &ArrayRef, field: &Field) -> Result<ArrayRef> {
-        let wanted = field.data_type.arrow();
-        if *values.data_type() == wanted {
-            return Ok(values.clone());
-        }
-        if self.by_name && wanted.is_nested() && names_fit(&Type::from_arrow(values.data_type())?, &field.data_type) {
-            return physical::to_logical(values, &field.data_type, ColumnMapping::None).map_err(|cause| {
-                Error::new("CAST_INVALID_INPUT", format!("A value does not fit the column {} ({cause}).", field.name))
-            });
-        }
-        sql::cast_for_column(values, &wanted, &field.name).map_err(|error| match self.overflow_class {
-            Some(class) if error.kind() == ErrorKind::CastOverflow => Error { class: class.to_owned(), ..error },
-            _ => error,
-        })
-    }
-}
-
-/// Whether both are structs, or arrays of them, and `wanted` has every field that `given` has.
-fn names_fit(given: &Type, wanted: &Type) -> bool {
-    match (given, wanted) {
-        (Type::Struct(given), Type::Struct(wanted)) => {
-            given.fields.iter().all(|field| wanted.field(&field.name).is_some())
-        }
-        (Type::Array { element: given, .. }, Type::Array { element: wanted, .. }) => names_fit(given, wanted),
-        _ => false,
+        self.casting.cast(values, &field.data_type, None, &field.name)
     }
 }
 
 /// The column path in a typed name, which may begin with some of the table's own name.
-fn target_path<'a>(schema: &Schema, qualifier: &[String], parts: &'a [String]) -> Option<&'a [String]> {
+pub fn target_path<'a>(schema: &Schema, qualifier: &[String], parts: &'a [String]) -> Option<&'a [String]> {
     let qualifies = |length: usize| {
         qualifier.iter().rev().zip(parts[..length].iter().rev()).all(|(known, typed)| same_name(known, typed))
     };
@@ -185,6 +196,25 @@ fn target_path<'a>(schema: &Schema, qualifier: &[String], parts: &'a [String]) -
         .filter(|&length| qualifies(length))
         .map(|length| &parts[length..])
         .find(|path| schema.follow(path).is_some())
+}
+
+/// Why [`target_path`] found nothing.
+pub fn unknown_target(schema: &Schema, qualifier: &[String], parts: &[String]) -> Error {
+    let name = parts.join(".");
+    let parent = (1..parts.len()).rev().find_map(|end| schema.type_at(target_path(schema, qualifier, &parts[..end])?));
+    match parent {
+        None => unknown_column(schema, &name),
+        Some(Type::Struct(parent)) => Error::new("FIELD_NOT_FOUND", format!("There is no field {name}."))
+            .help(format!("The struct's fields are {}.", words::list(&parent.names(), 12))),
+        Some(Type::Primitive(_)) => {
+            Error::new("INVALID_EXTRACT_BASE_FIELD_TYPE", format!("There is no {name}: only a struct has fields."))
+        }
+        Some(_) => Error::new(
+            "LAB_SET_INSIDE_COLLECTION",
+            format!("{name} is inside an array or a map, where SET cannot reach."),
+        )
+        .help("Set the whole column, with transform or transform_values."),
+    }
 }
 
 pub fn unknown_column(schema: &Schema, name: &str) -> Error {

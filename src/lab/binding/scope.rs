@@ -12,6 +12,7 @@ use crate::{
     Error, Result,
     columnar::{Bounds, Expression, ExpressionRef, Schema, holds},
     delta::operations::Condition,
+    error::ErrorKind,
     sql::{
         self, Input, Session,
         statement::{Expr, Name},
@@ -46,7 +47,15 @@ pub fn condition(session: &Session, expr: &Expr, inputs: &[Input], command: &str
         .help("Databricks does. To change rows by what another query finds, use MERGE with that query as its source.")
         .at(expr.span));
     }
-    Ok(Condition { text: expr.text.clone(), expression: session.condition(expr, inputs)? })
+    let expression = session.condition(expr, inputs).map_err(|error| match error.kind() {
+        ErrorKind::AggregateInWhere => {
+            let class =
+                if command == "MERGE" { "DELTA_AGGREGATION_NOT_SUPPORTED" } else { "UNSUPPORTED_EXPR_FOR_OPERATOR" };
+            Error { class: class.to_owned(), ..error }.help(format!("The condition of {command} sees single rows."))
+        }
+        _ => error,
+    })?;
+    Ok(Condition { text: expr.text.clone(), expression })
 }
 
 /// Compiles a condition that Python gives as text.

@@ -16,11 +16,11 @@ use crate::{
             create::{self, NewTable},
             insert::{self, Mode},
         },
-        transaction::{Proposal, Transaction, definition},
+        transaction::{Proposal, Transaction, definition, high_water_marks},
     },
     env::Env,
     lab::{
-        binding::{Fill, RowPlan, row_plan, scope},
+        binding::{Fill, RowPlan, casting::Structs, row_plan, scope},
         query::Resolver,
     },
     storage::path,
@@ -138,12 +138,14 @@ impl Save {
         let session = resolver.session();
         transaction.checks = row_plan::checks(&session, transaction)?;
         let mut plan = RowPlan::empty(&transaction.schema);
-        plan.by_name = true;
+        plan.casting.structs = Structs::ByName;
         for (at, field) in rows.schema_ref().fields().iter().enumerate() {
             let place = transaction.schema.position(field.name());
-            plan.fills[place.ok_or_else(|| row_plan::unknown_column(&transaction.schema, field.name()))?] =
-                Fill::Input(at);
+            let place = place.ok_or_else(|| row_plan::unknown_column(&transaction.schema, field.name()))?;
+            plan.give(place, Fill::Input(at), field.data_type())?;
         }
+        plan.drop_needless(&mut transaction.checks);
+        let generator = plan.generator.clone();
         let rows = plan.compile(&session)?(rows)?;
         let mode = match &self.predicate {
             _ if self.mode != SaveMode::Overwrite || transaction.base().is_none() => Mode::Append,
@@ -151,6 +153,8 @@ impl Save {
             None if env.options.dynamic_partition_overwrite => Mode::OverwritePartitions,
             None => Mode::Overwrite,
         };
-        insert::insert(env, transaction, &rows, &mode)
+        let mut proposal =
+            insert::insert_with(env, transaction, &rows, &mode, resolver.lab.settings.checks_replace_where())?;
+        high_water_marks::record(transaction, &generator, &mut proposal).map(|()| proposal)
     }
 }

@@ -15,11 +15,11 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::{Field, Schema, Type},
+    columnar::{Schema, Type},
     delta::{metadata::properties, transaction::Operation},
     env::Env,
     lab::{
-        binding::{definition::check_distinct, row_plan},
+        binding::{definition::check_distinct, evolution, row_plan},
         iceberg,
         query::Resolver,
         rows,
@@ -28,7 +28,6 @@ use crate::{
     },
     sql::{self, Parsed, statement::Statement},
     storage::Cause,
-    words,
 };
 
 #[derive(Deserialize)]
@@ -188,14 +187,24 @@ impl Writing {
             let message = "A write cannot both overwrite the schema and keep rows through replaceWhere.";
             return Err(Error::new("DELTA_METADATA_MISMATCH", message));
         }
-        if save.replaces_schema() {
+        let merges = save.schema_mode == Some(SchemaMode::Merge) || lab.env.options.merge_schema;
+        let keeps_schema = table.exists() && !save.replaces_schema();
+        if keeps_schema {
+            save.schema_mode = None;
+        } else if save.replaces_schema() {
             save.partition_by.get_or_insert_default();
-        } else if table.exists() {
-            save.schema_mode = save.schema_mode.or(lab.env.options.merge_schema.then_some(SchemaMode::Merge));
-            enforce_schema(&lab.env, &table.latest()?.schema, incoming, save.schema_mode == Some(SchemaMode::Merge))?;
         }
         save.properties = properties::validate(&mut lab.env, &Vec::from_iter(save.properties.clone()))?;
         let mut transaction = save.start(&mut lab.env, &table, incoming)?;
+        if keeps_schema {
+            // A DataFrame's write is stricter than INSERT: it casts nothing but small integers and NULL.
+            let merged = evolution::needed(&lab.env, &transaction, incoming)?;
+            if !merges && merged != *transaction.schema {
+                return Err(evolution::refusal(&lab.env, &transaction.schema, &merged)
+                    .help("To change the schema, write with .option(\"mergeSchema\", \"true\")."));
+            }
+            evolution::evolve(&Resolver::new(lab, trace).session(), &mut lab.env, &mut transaction, merged)?;
+        }
         let mut proposal = save.write(&Resolver::new(lab, trace), &mut lab.env, &mut transaction, rows)?;
         let partition_by = save.partition_by.clone().unwrap_or_default();
         proposal.operation = match self.is_named && save.mode == SaveMode::Overwrite {
@@ -234,42 +243,5 @@ impl Writing {
         };
         let partition_columns = self.save.partition_by.iter().flatten().map(known).collect::<Result<_>>()?;
         parquet_tables::write(env, root, &ParquetLayout { schema, partition_columns }, rows)
-    }
-}
-
-/// A DataFrame's write is stricter than INSERT: it casts nothing but small integers and NULL.
-fn enforce_schema(env: &Env, own: &Schema, incoming: &Schema, merges: bool) -> Result<()> {
-    for field in &incoming.fields {
-        if let Some(known) = own.field(&field.name).filter(|known| !fits(&field.data_type, &known.data_type)) {
-            let name = |field: &Field| sql::type_name(&field.data_type.arrow());
-            let message =
-                format!("The table stores {} as {}, and the rows have {}.", known.name, name(known), name(field));
-            return Err(Error::new("DELTA_FAILED_TO_MERGE_FIELDS", message)
-                .help("Cast the column, or overwrite the table with .option(\"overwriteSchema\", \"true\")."));
-        }
-    }
-    if !merges && crate::delta::transaction::definition::merge_schemas(own, incoming) != *own {
-        let message = format!(
-            "A schema mismatch: the table has {}, and the rows bring more in {}.",
-            words::list(&own.names(), 12),
-            words::list(&incoming.names(), 12)
-        );
-        let error = env.rules.newer_error("DELTA_METADATA_MISMATCH", message);
-        return Err(error.help("To add the new columns, write with .option(\"mergeSchema\", \"true\")."));
-    }
-    Ok(())
-}
-
-fn fits(given: &Type, wanted: &Type) -> bool {
-    use DataType::{Int8, Int16, Int32, Null};
-    match (given, wanted) {
-        (Type::Primitive(Null), _) | (_, Type::Primitive(Null)) => true,
-        (Type::Primitive(given), Type::Primitive(wanted)) => {
-            given == wanted || matches!((given, wanted), (Int8, Int16) | (Int8 | Int16, Int32))
-        }
-        (Type::Struct(given), Type::Struct(wanted)) => (given.fields.iter())
-            .all(|field| wanted.field(&field.name).is_none_or(|known| fits(&field.data_type, &known.data_type))),
-        (Type::Array { element: given, .. }, Type::Array { element: wanted, .. }) => fits(given, wanted),
-        _ => given.arrow() == wanted.arrow(),
     }
 }

@@ -3,12 +3,16 @@
 use arrow::{
     array::RecordBatch,
     compute::concat_batches,
+    datatypes::FieldRef,
     ipc::{reader::StreamReader, writer::StreamWriter},
 };
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    columnar::{Type, types::VARIANT},
+};
 
 #[derive(Default)]
 pub struct Reply {
@@ -24,6 +28,13 @@ impl From<Value> for Reply {
 
 impl Reply {
     pub fn with_rows(value: Value, rows: &RecordBatch) -> Result<Self> {
+        let holds_variant =
+            |field: &FieldRef| Type::from_arrow(field.data_type()).is_ok_and(|it| it.contains(&VARIANT));
+        if rows.schema_ref().fields().iter().any(holds_variant) {
+            return Err(
+                Error::unsupported("VARIANT values in Python").help("Select to_json or variant_get of the column.")
+            );
+        }
         let mut writer = StreamWriter::try_new(Vec::new(), rows.schema_ref())?;
         writer.write(rows)?;
         Ok(Self { value, bytes: writer.into_inner()? })

@@ -111,8 +111,12 @@ pub fn table(resolver: &Resolver, name: &Name, extended: bool) -> Result<RecordB
         partition_columns: snapshot.metadata.partition_columns.clone(),
     };
     let layout = snapshot.as_ref().map(delta_layout).or(entry.as_ref().and_then(|entry| entry.parquet.clone()));
-    let ParquetLayout { schema, partition_columns } =
+    let ParquetLayout { mut schema, partition_columns } =
         layout.ok_or_else(|| Error::internal("a table with no columns on record"))?;
+    // Delta describes a CHAR or a VARCHAR as the string that it is stored as.
+    for field in schema.fields.iter_mut().filter(|_| snapshot.is_some()) {
+        field.metadata.remove(key::BOUNDED_STRING);
+    }
 
     let mut lines: Vec<Value> = schema.fields.iter().map(column_row).collect();
     let partitions: Vec<Vec<String>> = partition_columns.into_iter().map(|name| vec![name]).collect();

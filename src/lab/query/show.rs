@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Error, Result,
     columnar::{Field, key},
-    delta::data::partition,
+    delta::{data::partition, features::identity_columns::Identity},
     lab::{
         rows,
         state::{Entry, Found, catalog},
@@ -129,6 +129,10 @@ pub fn create_table(resolver: &Resolver, name: &Name) -> Result<RecordBatch> {
             Some(format!("  {} {}", identifier(&field.name), type_text(field))),
             (!field.nullable).then(|| "NOT NULL".to_owned()),
             field.text(key::GENERATION).map(|text| format!("GENERATED ALWAYS AS ({text})")),
+            Identity::of(field).map(|Identity { start, step, allows_explicit }| {
+                let when = if allows_explicit { "BY DEFAULT" } else { "ALWAYS" };
+                format!("GENERATED {when} AS IDENTITY (START WITH {start} INCREMENT BY {step})")
+            }),
             field.text(key::DEFAULT).map(|text| format!("DEFAULT {text}")),
             field.text(key::COMMENT).map(|text| format!("COMMENT {}", quote(text))),
         ];

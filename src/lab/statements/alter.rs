@@ -2,12 +2,12 @@
 
 use arrow::datatypes::DataType;
 
-use super::{namespaces, prepared::Prepared};
+use super::{alter_columns, namespaces, prepared::Prepared};
 use crate::{
     Error, Result,
     columnar::{Field, Schema, key},
     delta::{
-        metadata::properties::{COLUMN_MAPPING, TYPE_WIDENING},
+        metadata::properties::COLUMN_MAPPING,
         operations::{
             Condition,
             alter::{Draft, Place},
@@ -23,13 +23,13 @@ use crate::{
         state::{Context, Entry, Found, Location, TableEntry, TableId},
     },
     sql::{
-        self, Session,
-        statement::{Alteration, ColumnChange, Expr, Name, NewColumn, Position},
+        self, ColumnEdit, Session,
+        statement::{Alteration, Expr, Name, NewColumn, Position},
     },
     storage::path,
 };
 
-fn place(position: &Position) -> Place {
+pub fn place(position: &Position) -> Place {
     match position {
         Position::First => Place::First,
         Position::After(name) => Place::After(name.clone()),
@@ -41,7 +41,7 @@ pub fn alter(resolver: &Resolver, env: &mut Env, name: &Name, change: &Alteratio
     let session = resolver.session();
     let command = Command { is_housekeeping: true, lacked_for: &[Target::ParquetTable], .."ALTER TABLE".into() };
     let mut transaction = Transaction::start(&resolver.delta_table(name, command)?.table)?;
-    let (schema, widens) = (transaction.schema.clone(), transaction.metadata.is_on(TYPE_WIDENING));
+    let schema = transaction.schema.clone();
     let mut draft = Draft::new(&mut transaction);
     let proposal = match change {
         Alteration::SetProperties(set) if matches!(&set[..], [(key, mode)] if key.eq_ignore_ascii_case(COLUMN_MAPPING) && mode == "none") => {
@@ -57,7 +57,7 @@ pub fn alter(resolver: &Resolver, env: &mut Env, name: &Name, change: &Alteratio
         }
         Alteration::DropColumns { columns, if_exists } => {
             let present: Vec<_> =
-                columns.iter().filter(|path| !if_exists || schema.follow(path).is_some()).cloned().collect();
+                columns.iter().filter(|path| !if_exists || schema.type_at(path).is_some()).cloned().collect();
             if present.is_empty() {
                 return Ok(None);
             }
@@ -65,11 +65,15 @@ pub fn alter(resolver: &Resolver, env: &mut Env, name: &Name, change: &Alteratio
         }
         Alteration::RenameColumn { column, to } => draft.rename_column(env, column, to)?,
         Alteration::ChangeColumn { column, change } => {
-            let (field, place) = change_field(draft.field(column)?, change, widens)?;
-            draft.change_column(env, column, field, place)?
+            return alter_columns::alter(resolver, env, name, &[(column.clone(), ColumnEdit::Change(change.clone()))])
+                .map(Some);
         }
         Alteration::AddConstraint { name, check } => {
-            draft.add_constraint(env, name, &constraint(&session, check, &schema)?)?
+            let mut check = constraint(&session, check, &schema)?;
+            if env.rules.writes().analyzes_as_spark {
+                check.text = sql::spaced_out(&check.text);
+            }
+            draft.add_constraint(env, name, &check)?
         }
         Alteration::DropConstraint { name, if_exists } => draft.drop_constraint(env, name, *if_exists)?,
         Alteration::ClusterBy(columns) => draft.cluster_by(env, columns)?,
@@ -146,42 +150,12 @@ fn new_column(new: &NewColumn) -> Result<(Vec<String>, Field, Place)> {
     Ok((new.parent.clone(), definition::field(&new.column)?, new.position.as_ref().map_or(Place::Last, place)))
 }
 
-fn change_field(mut field: Field, change: &ColumnChange, widens: bool) -> Result<(Field, Option<Place>)> {
-    match change {
-        ColumnChange::Position(position) => return Ok((field, Some(place(position)))),
-        ColumnChange::Comment(comment) => drop(field.metadata.insert(key::COMMENT.to_owned(), comment.clone().into())),
-        ColumnChange::NotNull(not_null) => field.nullable = !not_null,
-        ColumnChange::Default(Some(default)) => {
-            drop(field.metadata.insert(key::DEFAULT.to_owned(), default.text.clone().into()))
-        }
-        ColumnChange::Default(None) => drop(field.metadata.remove(key::DEFAULT)),
-        ColumnChange::Type(wanted) if *wanted == field.data_type.arrow() => {
-            drop(field.metadata.remove(key::BOUNDED_STRING))
-        }
-        ColumnChange::Type(_) if widens => return Err(Error::unsupported("widening a column's type")),
-        ColumnChange::Type(wanted) => {
-            let message = format!(
-                "{} is stored as {}, and cannot become {}.",
-                field.name,
-                sql::type_name(&field.data_type.arrow()),
-                sql::type_name(wanted)
-            );
-            return Err(Error::new("DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP", message)
-                .help("Rewrite the table: CREATE OR REPLACE TABLE … AS SELECT, with a CAST."));
-        }
-    }
-    Ok((field, None))
-}
-
 fn constraint(session: &Session, check: &Expr, schema: &Schema) -> Result<Condition> {
     let (expression, data_type) =
         session.expression(check, &[sql::Input { qualifier: Vec::new(), schema: schema.arrow() }])?;
     let (class, fault) = match data_type {
         _ if sql::has_subquery(check) => {
             ("DELTA_UNSUPPORTED_EXPRESSION_CHECK_CONSTRAINT", "can look only at its own row")
-        }
-        _ if !expression.is_repeatable() => {
-            ("DELTA_NON_DETERMINISTIC_EXPRESSION_IN_CHECK_CONSTRAINT", "must always give a row the same answer")
         }
         DataType::Boolean => return Ok(Condition { text: check.text.clone(), expression }),
         _ => ("DELTA_NON_BOOLEAN_CHECK_CONSTRAINT", "must be true or false"),

@@ -16,7 +16,7 @@ use crate::{
     lab::{
         binding::{
             definition::{self, check_expressions, check_same_table},
-            row_plan,
+            new_columns, row_plan,
         },
         iceberg,
         query::{Command, Resolver, Target},
@@ -142,6 +142,9 @@ fn create_delta(resolver: &Resolver, context: &mut Context, statement: &CreateTa
     }
     let mut transaction = Transaction::start(&table)?;
     create::define(context.env, &mut transaction, &new)?;
+    if !statement.columns.is_empty() {
+        new_columns::check(&resolver.session(), &transaction.schema)?;
+    }
     check_expressions(&resolver.session(), &transaction.schema)?;
     transaction.checks = row_plan::checks(&resolver.session(), &transaction)?;
     let verb = match statement.existing {

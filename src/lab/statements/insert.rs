@@ -3,20 +3,21 @@
 use super::prepared::{Prepared, start};
 use crate::{
     Result,
-    columnar::Schema,
     delta::{
         operations::{
             Condition,
             insert::{self, Mode},
         },
-        transaction::definition,
+        transaction::high_water_marks,
     },
     env::Env,
     lab::{
         binding::{
             Scope,
+            casting::Structs,
+            evolution,
             insert::{arrange, column_names, defaults},
-            scope,
+            insert_casts, scope,
         },
         query::Resolver,
     },
@@ -24,7 +25,7 @@ use crate::{
         self,
         statement::{Expr, Insert},
     },
-    words::{self, count},
+    words,
 };
 
 pub fn insert(resolver: &Resolver, env: &mut Env, insert: &Insert) -> Result<Prepared> {
@@ -33,27 +34,19 @@ pub fn insert(resolver: &Resolver, env: &mut Env, insert: &Insert) -> Result<Pre
     let given = session.query_for_insert(&insert.query, &defaults(insert, &transaction.schema)?)?;
     let names = column_names(insert, &transaction.metadata.partition_columns, &transaction.schema, &given)?;
 
-    let mut incoming = Schema::from_arrow(given.schema_ref().fields())?;
-    incoming.fields.iter_mut().zip(&names).for_each(|(field, name)| field.name.clone_from(name));
-    let extra: Vec<&String> = names.iter().filter(|name| transaction.schema.field(name).is_none()).collect();
-    if env.options.merge_schema {
-        incoming.fields.retain(|field| insert.by_name || extra.contains(&&field.name));
-        let merged = definition::merge_schemas(&transaction.schema, &incoming);
-        if merged != *transaction.schema {
-            transaction.alter(env, (*transaction.metadata).clone(), merged)?;
-        }
-    } else if !extra.is_empty() {
-        let message = format!(
-            "The rows have {}, and the table has no place for {}. Its columns are {}.",
-            count(names.len(), "column"),
-            words::list(&extra, 5),
-            words::list(&transaction.schema.names(), 12)
-        );
-        return Err(env.rules.newer_error("DELTA_METADATA_MISMATCH", message).help(
+    let (incoming, given) = insert_casts::cast(env, &transaction, insert, &names, &given)?;
+    let merged = evolution::needed(env, &transaction, &incoming)?;
+    if merged != *transaction.schema && !env.options.merge_schema {
+        return Err(evolution::refusal(env, &transaction.schema, &merged).help(
             "Delta enforces the schema. Use ALTER TABLE … ADD COLUMNS, or SET spark.databricks.delta.schema.autoMerge.enabled = true.",
         ));
     }
-    let rows = arrange(&session, insert, &transaction.schema, &names, &given)?;
+    evolution::evolve(&session, env, &mut transaction, merged)?;
+    let mut plan = arrange(&session, insert, &transaction.schema, &names)?;
+    plan.casting.structs = Structs::ByName;
+    plan.drop_needless(&mut transaction.checks);
+    let generator = plan.generator.clone();
+    let rows = plan.compile(&session)?(&given)?;
 
     let inputs = [scope::input(&insert.table, None, &transaction.schema)];
     let mode = match (&insert.replace_where, static_partitions(insert)) {
@@ -67,7 +60,9 @@ pub fn insert(resolver: &Resolver, env: &mut Env, insert: &Insert) -> Result<Pre
         (None, None) => Mode::Overwrite,
     };
     let scope = if let Mode::ReplaceWhere(condition) = &mode { Scope::new(&condition.text, &inputs) } else { None };
-    let proposal = insert::insert(env, &mut transaction, &rows, &mode)?;
+    let checks_replacement = resolver.lab.settings.checks_replace_where();
+    let mut proposal = insert::insert_with(env, &mut transaction, &rows, &mode, checks_replacement)?;
+    high_water_marks::record(&transaction, &generator, &mut proposal)?;
     Ok(Prepared::new(resolver, &transaction, proposal, scope, None))
 }
 

@@ -5,24 +5,29 @@ use std::sync::Arc;
 use arrow::{array::RecordBatch, datatypes::DataType};
 use serde_json::json;
 
-use super::prepared::{Prepared, start};
+use super::{
+    merge_targets::Targets,
+    prepared::{Prepared, start},
+};
 use crate::{
     Error, Result,
     columnar::{Schema, key},
     delta::{
+        features::{identity_columns::Generator, type_widening::Widening},
         operations::{
             Condition,
             merge::{self, Clause},
         },
-        transaction::definition,
+        transaction::high_water_marks,
     },
     env::Env,
     error::ErrorKind,
     lab::{
-        binding::{Fill, RowPlan, Scope, scope},
+        binding::{Casting, Fill, RowPlan, Scope, evolution, scope},
         query::Resolver,
         rows,
     },
+    rules::Rules,
     sql::{
         Input, Session,
         statement::{Expr, Merge, MergeAction, MergeClause, When},
@@ -37,27 +42,35 @@ pub fn merge(resolver: &Resolver, env: &mut Env, statement: &Merge) -> Result<Pr
     check_clause_order(&statement.clauses)?;
     let source = session.query(&statement.source)?;
     let source_schema = Schema::from_arrow(source.schema_ref().fields())?;
-    let evolves = statement.schema_evolution || env.options.merge_schema;
-    if evolves {
-        let merged = definition::merge_schemas(&transaction.schema, &columns_written(statement, &source_schema));
-        if merged != *transaction.schema {
-            transaction.alter(env, (*transaction.metadata).clone(), merged)?;
-        }
-    }
-    let inputs = [
-        scope::input(&statement.table, statement.alias.as_deref(), &transaction.schema),
+    let (before, evolves) = (transaction.schema.clone(), statement.schema_evolution || env.options.merge_schema);
+    let mut inputs = [
+        scope::input(&statement.table, statement.alias.as_deref(), &before),
         Input { qualifier: statement.source_alias.iter().cloned().collect(), schema: source.schema() },
     ];
+    let rules = env.rules.writes();
+    let targets = Targets { table: &before, source: &source_schema, inputs: &inputs, evolves, rules };
+    let clauses = statement.clauses.iter().map(|clause| targets.resolve(clause).map_err(unresolved));
+    let clauses = clauses.collect::<Result<Vec<_>>>()?;
+    let merged = targets.schema(&clauses, Widening::automatic(env, &transaction.metadata))?;
+    evolution::evolve(&session, env, &mut transaction, merged)?;
+
+    // The statement's expressions cannot name the columns that it adds.
+    let mut visible = (*transaction.schema).clone();
+    visible.fields.iter_mut().skip(before.fields.len()).for_each(|field| field.name.clear());
+    inputs[0].schema = visible.arrow();
+    let generator = Generator::default();
     let compiler = Compiler {
         session: &session,
         inputs: &inputs,
         schema: &transaction.schema,
         source_schema: &source_schema,
         evolves,
+        rules: env.rules,
+        generator: &generator,
     };
     let on = compiler.condition(&statement.on, &inputs)?;
     let clauses = |when| -> Result<Vec<Clause>> {
-        statement.clauses.iter().filter(|clause| clause.when == when).map(|clause| compiler.clause(clause)).collect()
+        clauses.iter().filter(|clause| clause.when == when).map(|clause| compiler.clause(clause)).collect()
     };
     let join = |table: &RecordBatch, source: &RecordBatch| {
         session.matches(&statement.on, (&inputs[0], table), (&inputs[1], source))
@@ -73,7 +86,8 @@ pub fn merge(resolver: &Resolver, env: &mut Env, statement: &Merge) -> Result<Pr
     };
     let narrowing = if env.rules.commits().clauses_narrow_merge { narrowing_conditions(&merge) } else { Vec::new() };
     merge.table_condition = Some(scope::about_table(&on, &narrowing, transaction.schema.fields.len()));
-    let proposal = merge::merge(env, &mut transaction, &merge)?;
+    let mut proposal = merge::merge(env, &mut transaction, &merge)?;
+    high_water_marks::record(&transaction, &generator, &mut proposal)?;
 
     let [updated, deleted, inserted] =
         ["Updated", "Deleted", "Inserted"].map(|what| proposal.operation.metric(&format!("numTargetRows{what}")));
@@ -110,26 +124,6 @@ fn check_clause_order(clauses: &[MergeClause]) -> Result<()> {
     Ok(())
 }
 
-/// The source's columns that some clause writes to, which schema evolution adds to the table.
-fn columns_written(statement: &Merge, source: &Schema) -> Schema {
-    let writes = |name: &str, clause: &MergeClause| match &clause.action {
-        MergeAction::AllColumns => true,
-        MergeAction::Assign(assignments) => assignments
-            .iter()
-            .flat_map(|assignment| &assignment.target.parts)
-            .any(|part| part.eq_ignore_ascii_case(name)),
-        MergeAction::Delete => false,
-    };
-    Schema {
-        fields: source
-            .fields
-            .iter()
-            .filter(|field| statement.clauses.iter().any(|clause| writes(&field.name, clause)))
-            .cloned()
-            .collect(),
-    }
-}
-
 struct Compiler<'a> {
     session: &'a Session<'a>,
     /// The table, then the source.
@@ -137,6 +131,8 @@ struct Compiler<'a> {
     schema: &'a Arc<Schema>,
     source_schema: &'a Schema,
     evolves: bool,
+    rules: Rules,
+    generator: &'a Generator,
 }
 
 impl Compiler<'_> {
@@ -157,16 +153,22 @@ impl Compiler<'_> {
         };
         let condition = clause.condition.as_ref().map(|expr| self.condition(expr, inputs)).transpose()?;
         let mut plan = RowPlan::changing(self.schema, clause.when != When::NotMatched);
+        (plan.casting, plan.generator) = (Casting::assignment(&self.rules, self.evolves), self.generator.clone());
         match &clause.action {
             MergeAction::Delete => return Ok(Clause { condition, new_rows: None }),
             MergeAction::Assign(assignments) => {
-                plan.assign(self.session, assignments, &self.inputs[0].qualifier, inputs).map_err(unresolved)?
+                plan.assign(self.session, assignments, &[], inputs).map_err(unresolved)?
             }
             MergeAction::AllColumns => {
-                for (field, fill) in self.schema.fields.iter().zip(&mut plan.fills) {
+                let overlays = self.evolves && clause.when == When::Matched;
+                let fill = if overlays { Fill::Overlay } else { Fill::Input };
+                let may_generate = !self.rules.writes().analyzes_as_spark;
+                for (own, field) in self.schema.fields.iter().enumerate() {
                     match self.source_schema.position(&field.name) {
-                        Some(at) => *fill = Fill::Input(source_start + at),
-                        None if self.evolves || field.text(key::GENERATION).is_some() => {}
+                        Some(at) => {
+                            plan.give(own, fill(source_start + at), self.inputs[1].schema.field(at).data_type())?
+                        }
+                        None if self.evolves || (may_generate && field.text(key::GENERATION).is_some()) => {}
                         None => {
                             let message = format!(
                                 "`*` takes every column of the table from the source, which has no {}.",

@@ -1,11 +1,13 @@
 //! Running statements. [`routes`] gives each its kind and its function, and this runs that in the right system.
 
 mod alter;
+mod alter_columns;
 mod create;
 mod housekeeping;
 mod insert;
 mod maintenance;
 mod merge;
+mod merge_targets;
 mod namespaces;
 mod optimize;
 pub mod parquet_tables;

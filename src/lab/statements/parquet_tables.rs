@@ -39,6 +39,10 @@ pub fn create(
             "A plain Parquet table needs a name, and cannot be replaced or clustered.",
         ));
     }
+    if statement.columns.iter().any(|column| column.identity().is_some()) {
+        let message = "A plain Parquet table has nowhere to keep count, so it can have no identity column.";
+        return Err(Error::new("UNSUPPORTED_FEATURE.TABLE_OPERATION", message));
+    }
     let (new, rows) = describe()?;
     let (store, root) = (&context.env.store, &site.location.path);
     if (site.managed || rows.is_some()) && store.is_folder(root) {

@@ -3,7 +3,7 @@
 use arrow::array::RecordBatch;
 
 use super::{
-    alter, create, housekeeping, insert, maintenance, merge, namespaces, optimize, parquet_tables, prepared::Prepared,
+    alter, alter_columns, create, housekeeping, insert, maintenance, merge, namespaces, optimize, parquet_tables, prepared::Prepared,
     row_changes, set,
 };
 use crate::{
@@ -53,6 +53,9 @@ pub fn route<'a>(statement: &'a Parsed, catalog: &Catalog) -> Route<'a> {
             in_spark(statement, catalog)
         }
         Parsed::Maintenance(statement) => in_maintenance(statement),
+        Parsed::AlterColumns(it) => {
+            write("ALTER TABLE", |lab, env| alter_columns::alter(lab, env, &it.table, &it.edits))
+        }
         Parsed::Redshift(statement) => {
             let kind = match statement {
                 Shared(shared) => in_spark(shared, catalog).kind,

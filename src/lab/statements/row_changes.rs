@@ -9,7 +9,7 @@ use crate::{
     delta::operations::{delete, update},
     env::Env,
     lab::{
-        binding::{RowPlan, Scope, scope},
+        binding::{Casting, RowPlan, Scope, scope},
         query::{Command, Resolver, Target},
         rows,
     },
@@ -31,6 +31,7 @@ pub fn update(
     let inputs = [scope::input(table, alias, &transaction.schema)];
     let condition = condition.map(|expr| scope::condition(&session, expr, &inputs, "UPDATE")).transpose()?;
     let mut plan = RowPlan::changing(&transaction.schema, true);
+    plan.casting = Casting::assignment(&env.rules, false);
     plan.assign(&session, assignments, &inputs[0].qualifier, &inputs)?;
     let proposal = update::update(env, &mut transaction, condition.as_ref(), &plan.compile(&session)?)?;
     let affected = rows::build(&AFFECTED, [json!([proposal.operation.metric("numUpdatedRows")])])?;

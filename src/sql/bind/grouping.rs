@@ -174,6 +174,10 @@ impl Binder<'_> {
                 format!("`{}` is worked out from groups, so it cannot be what makes them.", key.name),
             ));
         }
+        if key.data_type == crate::columnar::types::VARIANT {
+            let message = format!("`{}` is a variant, and variants cannot be compared to make groups.", key.name);
+            return Err(Error::new("GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", message));
+        }
         let position = grouping.keys.iter().position(|known| known.expr == key.expr).unwrap_or_else(|| {
             grouping.keys.push(key);
             grouping.keys.len() - 1

@@ -121,6 +121,7 @@ impl<'a> Binder<'a> {
     pub fn attributes(&mut self, schema: &Schema, qualifier: &[String]) -> Vec<Attribute> {
         let attribute = |field: &arrow::datatypes::FieldRef| Attribute {
             qualifier: qualifier.to_vec(),
+            bounded: field.metadata().get(crate::columnar::key::BOUNDED_STRING).cloned(),
             ..self.attribute(field.name(), types::canonical(field.data_type()))
         };
         schema.fields().iter().map(attribute).collect()
@@ -154,8 +155,11 @@ impl<'a> Binder<'a> {
     /// A filter that is pushed down gets a copy of each expression that it reads, so through nested queries it can
     /// grow exponentially. A large expression is marked volatile, which stops filters there.
     fn output(&mut self, value: Typed) -> (Attribute, Expr) {
-        let mut attribute =
-            Attribute { bulk: value.bulk, ..self.attribute(value.column_name(), value.data_type.clone()) };
+        let mut attribute = Attribute {
+            bulk: value.bulk,
+            bounded: value.bounded.clone(),
+            ..self.attribute(value.column_name(), value.data_type.clone())
+        };
         let mut expr = value.expr;
         if attribute.bulk.parts > MAX_PARTS_COPIED || attribute.bulk.constants > MAX_CONSTANT_BYTES_COPIED {
             attribute.bulk = Bulk { depth: attribute.bulk.depth, ..Bulk::LEAF };

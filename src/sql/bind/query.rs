@@ -144,8 +144,12 @@ impl Binder<'_> {
             }
         }
         let aligned = sides.into_iter().map(|side| {
-            let values =
-                side.values().into_iter().zip(&common).map(|(value, to)| value.cast(to)).collect::<Result<_>>()?;
+            let values = side
+                .values()
+                .into_iter()
+                .zip(&common)
+                .map(|(value, to)| crate::sql::typed::Typed { bounded: None, ..value }.cast(to))
+                .collect::<Result<_>>()?;
             self.project(side.plan, values)
         });
         aligned.collect()
@@ -195,7 +199,7 @@ pub(super) fn distinct(input: Bound) -> Result<Bound> {
 
 fn check_comparable(columns: &[Attribute]) -> Result<()> {
     columns.iter().find(|column| !types::has_order(&column.data_type)).map_or(Ok(()), |column| {
-        let message = format!("`{}` holds a map, and maps cannot be compared to find duplicates.", column.name);
+        let message = format!("`{}` holds a map or a variant, which cannot be compared to find duplicates.", column.name);
         Err(Error::new("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", message))
     })
 }

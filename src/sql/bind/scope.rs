@@ -32,6 +32,7 @@ pub struct Attribute {
     pub is_scanned: bool,
     /// That of the expression behind it, which the optimizer may put in its place.
     pub bulk: Bulk,
+    pub bounded: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +54,7 @@ impl Attribute {
             visibility: Visibility::Shown,
             is_scanned: false,
             bulk: Bulk::LEAF,
+            bounded: None,
         }
     }
 
@@ -68,6 +70,7 @@ impl Attribute {
         Typed {
             label: Some(self.name.clone()),
             bulk: self.bulk,
+            bounded: self.bounded.clone(),
             ..Typed::leaf(self.expr(), self.data_type.clone()).named(&self.name)
         }
     }
@@ -184,6 +187,7 @@ impl Binder<'_> {
         let wanted = name.parts.last().map(|last| last.to_lowercase()).unwrap_or_default();
         let mut known: Vec<_> =
             self.frame.attributes.iter().filter(|column| column.visibility == Visibility::Shown).collect();
+        known.retain(|column| !column.name.is_empty());
         known.sort_by_key(|column| levenshtein(&column.name.to_lowercase(), &wanted));
         let shown =
             |column: &&Attribute| if name.parts.len() > 1 { column.full_name() } else { format!("`{}`", column.name) };

@@ -295,7 +295,7 @@ pub(super) fn is_ascending(options: &ast::OrderByOptions) -> bool {
 /// In Spark, nulls are the smallest values.
 pub(super) fn sort_key(key: Typed, options: &ast::OrderByOptions) -> Result<SortExpr> {
     if !types::has_order(&key.data_type) {
-        let message = format!("`{}` holds a map, and maps have no order.", key.name);
+        let message = format!("`{}` holds a map or a variant, which has no order.", key.name);
         return Err(Error::new("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", message));
     }
     Ok(key.expr.sort(is_ascending(options), options.nulls_first.unwrap_or(is_ascending(options))))

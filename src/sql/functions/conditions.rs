@@ -91,6 +91,7 @@ pub fn different_types(operator: &str, left: &DataType, right: &DataType) -> Err
 
 /// Brings the arguments to one type. Structs compare by position, whatever their fields are called.
 fn comparable(call: &mut Call) -> Result<DataType> {
+    super::padding::pad_alike(&mut call.arguments)?;
     let common =
         call.arguments.iter().map(|argument| &argument.data_type).try_fold(DataType::Null, |left, right| {
             let alike = || (left.is_nested() && left.equals_datatype(right)).then(|| left.clone());
@@ -120,7 +121,8 @@ fn compare(mut call: Call) -> Result<Typed> {
 }
 
 pub fn check_order(function: &str, data_type: &DataType) -> Result<()> {
-    let message = || format!("{function} cannot compare values of {}: maps have no order.", sql_name(data_type));
+    let message =
+        || format!("{function} cannot compare values of {}: maps and variants have no order.", sql_name(data_type));
     if types::has_order(data_type) { Ok(()) } else { Err(mismatch("INVALID_ORDERING_TYPE", message())) }
 }
 

@@ -179,6 +179,7 @@ impl Function {
                 call.by_row(returns.unwrap_or(DataType::Null), body)?
             }
         };
+        let value = Typed { bounded: None, ..value };
         Ok(if self.shown.is_empty() { value } else { value.named(shown) })
     }
 

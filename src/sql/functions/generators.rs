@@ -23,7 +23,7 @@ use crate::{
 type Columns = Vec<(String, DataType)>;
 
 pub fn exists(name: &str) -> bool {
-    matches!(name.trim_end_matches("_outer"), "explode" | "posexplode" | "inline")
+    matches!(name.trim_end_matches("_outer"), "explode" | "posexplode" | "inline" | "variant_explode")
         || matches!(name, "stack" | "json_tuple")
 }
 
@@ -37,8 +37,10 @@ pub fn rows(name: &str, arguments: Vec<Typed>, is_outer: bool) -> Result<(Typed,
     let items = match base {
         "stack" => stack(&first, arguments.collect())?,
         "json_tuple" => first.check_copies(arguments.len()).and_then(|()| json_tuple(&first, arguments))?,
+        "variant_explode" => call("variant_explode members", vec![first])?,
         _ => first,
     };
+    let base = if base == "variant_explode" { "inline" } else { base };
     let mut columns: Columns =
         match (element_type(&items.data_type), entry_types(&items.data_type), base.ends_with("explode")) {
             (Some(element), _, true) => vec![("col".to_owned(), element.clone())],

@@ -6,11 +6,12 @@ use serde_json::Value as Json;
 use super::definition::{Call, Function, Kind::*, by_row, custom};
 use crate::{
     Error, Result,
+    columnar::types::VARIANT,
     sql::{
         limits,
         syntax::parse_type,
         typed::Typed,
-        values::{Value, calendar, cast, size, types},
+        values::{Value, calendar, cast, size, types, variant::Variant},
     },
 };
 
@@ -36,7 +37,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     custom("to_json", &[Any, Map], |call| {
         check_no_options(&call, 1)?;
-        if !call.data_type(0).is_nested() {
+        if !call.data_type(0).is_nested() && *call.data_type(0) != VARIANT {
             return Err(super::mismatch("INVALID_JSON_SCHEMA", "to_json needs a struct, an array or a map."));
         }
         call.by_row(DataType::Utf8, |row| write(row.value(0), row.data_type(0)).map(Value::Text))
@@ -105,6 +106,7 @@ fn write(value: &Value, data_type: &DataType) -> Result<String> {
             let layout = if zone.is_some() { "%Y-%m-%dT%H:%M:%S%.3fZ" } else { "%Y-%m-%dT%H:%M:%S%.3f" };
             quoted(&calendar::time(value.int())?.format(layout).to_string())
         }
+        (_, &VARIANT, _) => cast::text(value, data_type)?,
         (Value::Bytes(_), ..) => return Err(Error::unsupported("binary values in to_json")),
         _ if (data_type.is_numeric() && value.float().is_finite()) || *data_type == DataType::Boolean => {
             cast::text(value, data_type)?
@@ -116,6 +118,11 @@ fn write(value: &Value, data_type: &DataType) -> Result<String> {
 fn from_json(call: Call) -> Result<Typed> {
     check_no_options(&call, 2)?;
     let returns = parse_type(call.constant(1)?.text()).map_err(|error| Error { span: None, ..error })?;
+    if returns == VARIANT {
+        let json = call.argument(0)?;
+        let name = format!("from_json({})", json.name);
+        return Ok(super::call("try_parse_json", vec![json])?.named(name));
+    }
     if !returns.is_nested() {
         return Err(super::mismatch(
             "INVALID_JSON_SCHEMA",
@@ -147,6 +154,7 @@ fn read(json: &Json, data_type: &DataType) -> Value {
     let converted = |text: &str| cast::convert(&text.into(), &DataType::Utf8, data_type).unwrap_or_default();
     match (json, data_type, types::entry_types(data_type)) {
         (_, DataType::Utf8, _) => text(json),
+        (_, &VARIANT, _) => Variant::parse(&json.to_string()).and_then(|variant| variant.encode()).unwrap_or_default(),
         (Json::Bool(truth), DataType::Boolean, _) => (*truth).into(),
         (Json::Number(number), ..) if data_type.is_numeric() => converted(&number.to_string()),
         (Json::String(text), ..) if types::is_datetime(data_type) || data_type.is_decimal() => converted(text),

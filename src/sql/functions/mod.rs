@@ -13,11 +13,13 @@ mod hashes;
 mod json;
 mod maths;
 mod missing;
+mod padding;
 mod patterns;
 pub mod random;
 mod strings;
 mod structures;
 mod time_patterns;
+mod variants;
 
 use self::definition::Function;
 pub use self::{
@@ -29,7 +31,7 @@ pub use self::{
 use super::typed::Typed;
 use crate::{Error, Result, words};
 
-const TABLES: [&[Function]; 12] = [
+const TABLES: [&[Function]; 13] = [
     conditions::FUNCTIONS,
     casts::FUNCTIONS,
     arithmetic::FUNCTIONS,
@@ -41,6 +43,7 @@ const TABLES: [&[Function]; 12] = [
     collections::FUNCTIONS,
     hashes::FUNCTIONS,
     json::FUNCTIONS,
+    variants::FUNCTIONS,
     borrowed::FUNCTIONS,
 ];
 

@@ -88,7 +88,7 @@ impl Cursor<'_, '_> {
         }
     }
 
-    fn column_change(&mut self) -> Result<ColumnChange> {
+    pub fn column_change(&mut self) -> Result<ColumnChange> {
         self.lacks("", &["SYNC IDENTITY", "SET MASK", "SET TAGS"])?;
         if let Some(position) = self.position()? {
             return Ok(ColumnChange::Position(position));

@@ -9,6 +9,7 @@
 mod alter;
 mod call;
 mod changes;
+pub(super) mod columns;
 mod commands;
 mod create;
 mod cursor;
@@ -24,6 +25,7 @@ mod rewrite;
 mod tests;
 pub(super) mod tree;
 mod types;
+pub(super) mod uses;
 
 use arrow::datatypes::DataType;
 

@@ -20,7 +20,7 @@ fn errors_mark_the_token_at_fault() {
         ("CREATE TABLE my-table (id INT)", "INVALID_IDENTIFIER", "my-table"),
         ("SELECT * FROM my-table", "INVALID_IDENTIFIER", "my-table"),
         ("CREATE TABLE t (id TEXT)", "UNSUPPORTED_DATATYPE", "TEXT"),
-        ("CREATE TABLE t (id BIGINT GENERATED ALWAYS AS IDENTITY)", "LAB_UNSUPPORTED", "GENERATED"),
+        ("CREATE TABLE t (id BIGINT PRIMARY KEY)", "LAB_UNSUPPORTED", "PRIMARY"),
         ("ALTER TABLE t DROP FEATURE deletionVectors", "LAB_UNSUPPORTED", "DROP"),
         ("SELECT * FROM t PIVOT (sum(a) FOR b IN (1))", "LAB_UNSUPPORTED", "PIVOT"),
         ("SELECT sum(a) OVER (DISTRIBUTE BY b) FROM t", "LAB_UNSUPPORTED", "DISTRIBUTE"),

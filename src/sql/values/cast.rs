@@ -11,8 +11,9 @@ use super::{
     number::{self, Exact, Rounding},
     size,
     types::{self, DAYS, YEAR_MONTH, entry_types, is_datetime, is_interval, sql_name},
+    variant::{self, Variant},
 };
-use crate::{Error, Result, error::ErrorKind, sql::limits};
+use crate::{Error, Result, columnar::types::VARIANT, error::ErrorKind, sql::limits};
 
 /// Structs are matched by position.
 pub fn cast(values: &ArrayRef, to: &DataType) -> Result<ArrayRef> {
@@ -69,6 +70,8 @@ fn is_possible(from: &DataType, to: &DataType) -> bool {
     match (from, to) {
         _ if from == to => true,
         (Null, _) | (_, Utf8) => true,
+        (&VARIANT, _) => *to != Null && variant::can_hold(to, true),
+        (_, &VARIANT) => variant::can_hold(from, false),
         (Utf8, _) => !to.is_nested() && *to != Null,
         (Boolean | Timestamp(_, Some(_)), number) | (number, Boolean | Timestamp(_, Some(_)))
             if number.is_numeric() =>
@@ -91,6 +94,8 @@ fn is_possible(from: &DataType, to: &DataType) -> bool {
 pub fn convert(value: &Value, from: &DataType, to: &DataType) -> Result<Value> {
     Ok(match (from, to) {
         _ if value.is_null() || from == to => value.clone(),
+        (&VARIANT, _) => Variant::decode(value.bytes())?.cast(to, true)?,
+        (_, &VARIANT) => Variant::of(value, from)?.encode()?,
         (_, Utf8) => text(value, from)?.into(),
         (Utf8, _) => parse(value.text(), to)?,
         (List(from), List(to)) | (Map(from, _), Map(to, _)) => {
@@ -197,6 +202,7 @@ pub fn text(value: &Value, data_type: &DataType) -> Result<String> {
         (Value::Int(int), _) => int.to_string(),
         (Value::Decimal(digits), _) => Exact::new(*digits, types::scale(data_type)).text(),
         (Value::Float(float), _) => number::float_text(*float, data_type),
+        (_, &VARIANT) => variant::variant_text(value.bytes())?,
         (Value::Text(_) | Value::Bytes(_), _) => String::from_utf8_lossy(value.bytes()).into_owned(),
         (_, List(element)) => format!("[{}]", joined(&|_, item| text(item, element.data_type()))?),
         (_, Struct(fields)) => {

@@ -6,7 +6,9 @@ pub mod interval;
 pub mod number;
 pub mod size;
 pub mod types;
+pub mod up_cast;
 mod value;
+pub mod variant;
 
 pub use crate::columnar::floats::normal_float;
 pub use value::Value;

@@ -8,7 +8,7 @@ use arrow::{
 };
 
 use super::{Value, types::entry_types};
-use crate::{Result, sql::limits};
+use crate::{Result, columnar::types::VARIANT, sql::limits};
 
 /// Roughly what Arrow needs for an array, apart from its values.
 const ARRAY_BYTES: usize = 150;
@@ -74,6 +74,10 @@ fn of_rows(array: &dyn Array, rows: Range<usize>, least_width: usize) -> usize {
     let content = match array.data_type() {
         DataType::Utf8 => inside(array.as_string::<i32>().value_offsets()).len(),
         DataType::Binary => inside(array.as_binary::<i32>().value_offsets()).len(),
+        &VARIANT => {
+            let at = |row: usize| array.as_binary::<i64>().value_offsets().get(row).map_or(0, |at| *at as usize);
+            at(rows.end).saturating_sub(at(rows.start))
+        }
         DataType::List(_) => {
             let lists = array.as_list::<i32>();
             of_rows(lists.values(), inside(lists.value_offsets()), least_width)

@@ -24,6 +24,7 @@ pub fn type_name(data_type: &DataType) -> String {
         DataType::Float64 => "double",
         DataType::Utf8 => "string",
         DataType::Binary => "binary",
+        &types::VARIANT => "variant",
         DataType::Date32 => "date",
         DataType::Timestamp(_, Some(_)) => "timestamp",
         DataType::Timestamp(_, None) => "timestamp_ntz",
@@ -83,7 +84,7 @@ pub fn canonical(data_type: &DataType) -> DataType {
         (DataType::Timestamp(_, Some(_)), _) => types::timestamp(),
         (DataType::Timestamp(_, None), _) => types::timestamp_ntz(),
         (DataType::Utf8View | DataType::LargeUtf8, _) => DataType::Utf8,
-        (DataType::BinaryView | DataType::LargeBinary, _) => DataType::Binary,
+        (DataType::BinaryView, _) => DataType::Binary,
         (DataType::UInt32 | DataType::UInt64, _) => DataType::Int64,
         (other, _) => other.clone(),
     }
@@ -97,10 +98,10 @@ pub fn is_datetime(data_type: &DataType) -> bool {
     matches!(data_type, DataType::Date32 | DataType::Timestamp(..))
 }
 
-/// Maps have no order, and so cannot be compared or sorted.
+/// Maps and variants have no order, and so cannot be compared or sorted.
 pub fn has_order(data_type: &DataType) -> bool {
     match data_type {
-        DataType::Map(..) => false,
+        DataType::Map(..) | &types::VARIANT => false,
         DataType::List(element) => has_order(element.data_type()),
         DataType::Struct(fields) => fields.iter().all(|field| has_order(field.data_type())),
         _ => true,
@@ -140,6 +141,7 @@ pub fn common(left: &DataType, right: &DataType, strings: Strings) -> Option<Dat
     Some(match (left, right) {
         _ if left == right => left.clone(),
         (Null, other) | (other, Null) => other.clone(),
+        (&types::VARIANT, _) | (_, &types::VARIANT) => return None,
         (Utf8, other) | (other, Utf8) => match other {
             _ if strings == Strings::Stay || other.is_nested() || is_interval(other) => return None,
             _ if other.is_integer() => Int64,

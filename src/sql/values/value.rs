@@ -17,7 +17,7 @@ use super::{
     normal_float, size,
     types::{DAY_TIME, DAYS, YEAR_MONTH},
 };
-use crate::{Error, Result, sql::limits};
+use crate::{Error, Result, columnar::types::VARIANT, sql::limits};
 
 /// A value without its type, which the binder knows. So an accessor of the wrong kind just gives a blank.
 #[derive(Clone, Debug, Default)]
@@ -112,6 +112,10 @@ impl Value {
                 .iter()
                 .map(|bytes| bytes.map(|bytes| Self::Bytes(bytes.to_vec())).into())
                 .collect(),
+            &VARIANT => {
+                let variants = array.as_binary::<i64>().iter();
+                variants.map(|bytes| bytes.map(|bytes| Self::Bytes(bytes.to_vec())).into()).collect()
+            }
             DataType::List(_) => {
                 Self::read_lists(array, array.as_list::<i32>().offsets(), array.as_list::<i32>().values())?
             }
@@ -173,6 +177,7 @@ impl Value {
             &DAYS => all::<DurationSecondType>(values, data_type, |value| value.int() / SECOND),
             DataType::Utf8 => Arc::new(present().map(|value| value.map(Self::text)).collect::<StringArray>()),
             DataType::Binary => Arc::new(present().map(|value| value.map(Self::bytes)).collect::<BinaryArray>()),
+            &VARIANT => Arc::new(present().map(|value| value.map(Self::bytes)).collect::<LargeBinaryArray>()),
             DataType::List(element) => Arc::new(ListArray::try_new(
                 element.clone(),
                 offsets(),

@@ -81,6 +81,10 @@ impl Handle<'_> {
             }
             enforce_schema(&self.seen.latest()?.schema, &incoming, save.schema_mode.is_some())?;
         }
+        if self.seen.latest().is_ok_and(|it| it.schema.fields.iter().any(|it| it.metadata.contains_key(key::IDENTITY)))
+        {
+            return Err(Error::unsupported("write_deltalake on a table with an identity column"));
+        }
         self.check_nothing_removed()?;
         let mut transaction = save.start(&mut self.lab.env, &self.seen, &incoming)?;
         let resolver = Resolver::new(self.lab, self.trace);
@@ -151,6 +155,10 @@ fn plain_field(field: &ArrowField) -> Arc<ArrowField> {
         Float16 => Float32,
         Date64 => Date32,
         Timestamp(unit, Some(_)) => Timestamp(*unit, Some(crate::columnar::types::UTC.into())),
+        // The engine keeps this type for VARIANT.
+        LargeBinary => Binary,
+        Map(entry, sorted) => Map(plain_field(entry), *sorted),
+        Dictionary(_, values) if **values == LargeBinary => Binary,
         Dictionary(_, values) => (**values).clone(),
         List(element) | LargeList(element) | FixedSizeList(element, _) => List(plain_field(element)),
         Struct(fields) => Struct(fields.iter().map(|field| plain_field(field)).collect()),

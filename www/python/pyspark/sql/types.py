@@ -44,6 +44,10 @@ class BinaryType(DataType):
     _sql_name = "binary"
 
 
+class VariantType(DataType):
+    _sql_name = "variant"
+
+
 class BooleanType(DataType):
     _sql_name = "boolean"
 
