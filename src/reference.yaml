@@ -65,6 +65,26 @@ sections:
           CREATE TABLE events AS SELECT parse_json('{"tags": ["new", "gift"]}') AS doc;
           SELECT variant_get(doc, '$.tags[1]', 'string') AS tag FROM events;
         shows: gift
+      - name: CREATE VIEW
+        about: Names a query. Its rows follow the table, but its columns are fixed when it is made.
+        example: |
+          CREATE VIEW stock AS SELECT * FROM orders;
+          CREATE OR REPLACE TABLE orders AS SELECT 1 AS id;
+          SELECT * FROM stock;
+        shows: INCOMPATIBLE_VIEW_SCHEMA_CHANGE
+      - name: CREATE FUNCTION
+        about: Names an expression, or with RETURNS TABLE a query.
+        example: |
+          CREATE FUNCTION shout(word STRING) RETURNS STRING RETURN upper(word) || '!';
+          SELECT shout(item) FROM orders;
+        shows: KETTLE!
+      - name: DECLARE
+        about: Makes a variable for this session. SET VAR changes it.
+        example: |
+          DECLARE wanted INT DEFAULT 1;
+          SET VAR wanted = (SELECT max(id) FROM orders);
+          SELECT item FROM orders WHERE id = wanted;
+        shows: kettle
       - name: SHALLOW CLONE
         about: Makes a table whose log points at another table's files. That table's VACUUM does not know of it.
         example: |
@@ -443,6 +463,12 @@ sections:
           INSERT OVERWRITE by_qty VALUES (4, 'spoon', 5);
           SELECT * FROM by_qty;
         shows: kettle
+      - name: spark.sql.session.timeZone
+        about: The zone in which SQL reads and shows times. SET TIME ZONE sets it too. The default is UTC.
+        example: |
+          SET TIME ZONE 'Asia/Tokyo';
+          DESCRIBE HISTORY orders;
+        shows: "18:00:00"
       - name: lab.settings
         about: Every setting that the lab acts on, with its value. Only the lab has this view.
         example: SELECT * FROM lab.settings;

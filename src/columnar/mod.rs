@@ -11,6 +11,7 @@ pub mod physical;
 pub mod schema;
 pub mod types;
 pub(crate) mod variant;
+pub(crate) mod zone;
 
 use arrow::{
     array::{Array, ArrayRef, AsArray, BooleanArray, RecordBatch, RecordBatchOptions},

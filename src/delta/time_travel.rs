@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use super::{Snapshot, Table, features::in_commit_timestamps};
 use crate::{
     Error, Result,
+    columnar::zone::Zone,
     env::Env,
     time::{HOUR, Millis},
     words,
@@ -85,7 +86,7 @@ impl Table {
             let message = format!(
                 "Version {version} was committed at {}, which is further back than this table's \
                  delta.deletedFileRetentionDuration of {} hours.",
-                words::timestamp(snapshot.timestamp),
+                Zone::session().timestamp(snapshot.timestamp),
                 retention / HOUR,
             );
             let class = "DELTA_UNSUPPORTED_TIME_TRAVEL_BEYOND_DELETED_FILE_RETENTION_DURATION";
@@ -130,15 +131,15 @@ impl Miss {
     }
 
     pub fn explain(self, instant: Millis, error: impl FnOnce(String) -> Error) -> Error {
-        let asked = words::timestamp(instant);
+        let asked = Zone::session().timestamp(instant);
         match self {
             Self::BeforeEarliest { version, committed } => {
-                let committed = words::timestamp(committed);
+                let committed = Zone::session().timestamp(committed);
                 error(format!("{asked} is before the earliest commit in the log: version {version}, at {committed}."))
                     .help(format!("Ask for '{committed}' or later."))
             }
             Self::AfterLatest { version, committed } => {
-                let committed = words::timestamp(committed);
+                let committed = Zone::session().timestamp(committed);
                 error(format!("{asked} is after the latest commit: version {version}, at {committed}.")).help(format!(
                     "A later commit could still change what that moment means, so Delta refuses it, even for \"now\". \
                      Ask for version {version}, or for '{committed}'."

@@ -129,6 +129,7 @@ impl Lab {
             PieceKind::Python => python.run(lab, trace, &piece.text).map(|()| None),
         });
         let result = result.and_then(|rows| check_limits(&after.env.store).map(|()| rows));
+        let result = result.and_then(|rows| rows.map(|rows| rows::shown_in(&after.zone(), rows)).transpose());
         if result.is_ok() || trace.keep_on_failure {
             *lab = after;
         }

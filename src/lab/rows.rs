@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     Result,
-    columnar::types::VARIANT,
+    columnar::{self, types::{self, VARIANT}, zone::Zone},
     sql,
     time::Millis,
     view::{Column, Grid, Slice, Window},
@@ -58,6 +58,25 @@ pub fn texts(names: &[&str], rows: impl IntoIterator<Item = Value>) -> Result<Re
 /// An instant, as [`build`] takes it for a timestamp column.
 pub fn instant(at: Millis) -> i64 {
     at.saturating_mul(1000)
+}
+
+/// Puts the zone in the type of each timestamp, which is how a result says where its times are to be shown.
+pub fn shown_in(zone: &Zone, rows: RecordBatch) -> Result<RecordBatch> {
+    fn zoned(field: &Arc<Field>, zone: &str) -> Arc<Field> {
+        let data_type = match field.data_type() {
+            DataType::Timestamp(unit, Some(_)) => DataType::Timestamp(*unit, Some(zone.into())),
+            DataType::Struct(fields) => DataType::Struct(fields.iter().map(|field| zoned(field, zone)).collect()),
+            DataType::List(element) => DataType::List(zoned(element, zone)),
+            DataType::Map(entry, sorted) => DataType::Map(zoned(entry, zone), *sorted),
+            other => other.clone(),
+        };
+        Arc::new(field.as_ref().clone().with_data_type(data_type))
+    }
+    let Some(zone) = zone.arrow_name() else { return Ok(rows) };
+    let fields: Fields = rows.schema_ref().fields().iter().map(|field| zoned(field, &zone)).collect();
+    let columns = rows.columns().iter().zip(&fields).map(|(values, to)| arrow::compute::cast(values, to.data_type()));
+    let columns = columns.collect::<Result<_, _>>()?;
+    columnar::batch(Arc::new(Schema::new(fields)), columns, rows.num_rows())
 }
 
 pub fn json_rows(rows: &RecordBatch) -> Vec<Vec<Value>> {
@@ -112,8 +131,9 @@ pub fn to_json(values: &dyn Array, row: usize) -> Value {
             number => number.parse().ok().filter(|number: &f64| number.is_finite()).map_or("NaN".into(), Value::from),
         },
         integer if integer.is_integer() => text().parse().map_or(Value::Null, Value::Number),
-        DataType::Timestamp(TimeUnit::Microsecond, _) => {
-            let micros = values.as_primitive::<TimestampMicrosecondType>().value(row);
+        DataType::Timestamp(TimeUnit::Microsecond, zone) => {
+            let zone = zone.as_deref().filter(|name| *name != types::UTC).and_then(Zone::named).unwrap_or_default();
+            let micros = zone.local(values.as_primitive::<TimestampMicrosecondType>().value(row));
             let layout = if micros % 1_000_000 == 0 { "%Y-%m-%d %H:%M:%S" } else { "%Y-%m-%d %H:%M:%S%.6f" };
             DateTime::from_timestamp_micros(micros)
                 .map_or(micros.to_string(), |at| at.format(layout).to_string())

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
+    columnar::zone::{self, Zone},
     delta::operations::vacuum::RETENTION_CHECK,
     env::{Options, parse_boolean},
     redshift,
@@ -78,7 +79,7 @@ const MODELLED: &[(&str, Slot)] = &[
 
 /// The settings that change what the lab does.
 pub fn keys() -> impl Iterator<Item = &'static str> {
-    MODELLED.iter().map(|(key, _)| *key).chain(redshift::settings::KEYS)
+    MODELLED.iter().map(|(key, _)| *key).chain([zone::SETTING]).chain(redshift::settings::KEYS)
 }
 
 impl Slot {
@@ -151,12 +152,18 @@ impl Settings {
         Ok(options)
     }
 
+    /// Saved work may hold a value that names no zone, from when the setting did nothing.
+    pub(crate) fn zone(&self) -> Zone {
+        self.0.get(zone::SETTING).and_then(|name| Zone::named(name)).unwrap_or_default()
+    }
+
     /// Every setting that is set or modelled, with the value in force.
     pub fn in_force(&self) -> OrdMap<String, Option<String>> {
         let mut options = self.options().unwrap_or_default();
         let modelled = MODELLED.iter().map(|(key, slot)| ((*key).to_owned(), slot.get(&mut options, self.0.get(*key))));
         let redshift = redshift::settings::Settings::read(&self.0).unwrap_or_default().in_force();
         let modelled = modelled.chain(redshift.map(|(key, text)| (key.to_owned(), Some(text))));
+        let modelled = modelled.chain([(zone::SETTING.to_owned(), Some(self.zone().name().to_owned()))]);
         self.0.iter().map(|(key, text)| (key.clone(), Some(text.clone()))).chain(modelled).collect()
     }
 }
@@ -167,7 +174,7 @@ pub fn caution(key: &str) -> Option<String> {
         return None;
     }
     let likeness = |known: &str| strsim::normalized_levenshtein(&known.to_lowercase(), &key.to_lowercase());
-    Some(match keys().find(|known| likeness(known) > 0.9) {
+    Some(match keys().find(|known| key.len() < 2 * known.len() && likeness(known) > 0.9) {
         Some(known) => format!(
             "Spark takes any key without complaint, and this one does nothing. Did you mean {known}? Keys are case-sensitive."
         ),

@@ -10,6 +10,7 @@
 
 mod bind;
 pub mod catalog;
+pub(crate) mod definitions;
 mod functions;
 mod limits;
 mod run;
@@ -27,6 +28,7 @@ pub(crate) use syntax::{
     uses::{functions_used, names_used, spaced_out},
 };
 pub use syntax::{has_subquery, is_default_keyword, parse, parse_expression, parse_name, parse_redshift, parse_type};
+pub(crate) use syntax::{session::SessionStatement, substitution::substitute, views};
 pub use values::{
     cast::{cast, cast_for_column},
     types::type_name,

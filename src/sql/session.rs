@@ -10,6 +10,7 @@ use arrow::{
 use super::{
     bind::{Attribute, Binder, Bound, Clause, surroundings::Surroundings},
     catalog::{Catalog, Moment},
+    definitions::{Definitions, Routine},
     run::{self, Compiled, Rows, Slot},
     statement::{AsOf, Expr, Query},
     typed::Typed,
@@ -33,7 +34,20 @@ pub struct Input {
 impl<'a> Session<'a> {
     /// `now()`, `rand()` and `uuid()` come from `now` and `seed` alone.
     pub fn new(catalog: &'a dyn Catalog, now: Millis, seed: u64) -> Self {
-        Self(Surroundings { catalog, now, seed: Cell::new(seed) })
+        Self(Surroundings { catalog, definitions: None, now, seed: Cell::new(seed) })
+    }
+
+    pub(crate) fn with_definitions(self, definitions: &'a dyn Definitions) -> Self {
+        Self(Surroundings { definitions: Some(definitions), ..self.0 })
+    }
+
+    /// Fails if the function's body or its defaults do not make sense.
+    pub(crate) fn check_routine(&self, routine: &Routine) -> Result<()> {
+        Binder::new(&self.0).without_scans().check_routine(routine)
+    }
+
+    pub(crate) fn is_built_in(&self, function: &str) -> bool {
+        Binder::new(&self.0).is_built_in(function)
     }
 
     pub fn query(&self, query: &Query) -> Result<RecordBatch> {

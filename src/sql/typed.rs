@@ -7,7 +7,7 @@ use datafusion_expr::Expr;
 use super::{
     limits,
     run::{Kernel, Row, Rows},
-    values::{Value, cast, size},
+    values::{Value, cast, interval::Interval, size},
 };
 use crate::Result;
 
@@ -22,6 +22,8 @@ pub struct Typed {
     pub bulk: Bulk,
     /// The declared type of a column that holds CHAR or VARCHAR.
     pub bounded: Option<String>,
+    /// An interval literal as it was written. Its type does not keep its units.
+    pub interval: Option<Interval>,
 }
 
 /// Roughly what one column, constant or operation takes in a plan.
@@ -58,7 +60,7 @@ impl Bulk {
 
 impl Typed {
     pub fn leaf(expr: Expr, data_type: DataType) -> Self {
-        Self { expr, data_type, name: String::new(), label: None, bulk: Bulk::LEAF, bounded: None }
+        Self { expr, data_type, name: String::new(), label: None, bulk: Bulk::LEAF, bounded: None, interval: None }
     }
 
     pub fn scalar(value: impl Into<ScalarValue>) -> Self {
@@ -127,7 +129,16 @@ impl Typed {
         cast::check(&self.data_type, to)?;
         let (name, label, target) = (self.name.clone(), self.label.clone(), to.clone());
         let kernel = Kernel::new("cast", to, move |arguments, rows| cast::cast(&rows.argument(arguments, 0)?, &target));
-        Ok(Self { name, label, ..Self::apply(kernel, vec![self])? })
+        Ok(Self { name, label, ..Self::apply(kernel, vec![self.in_written_units(to)])? })
+    }
+
+    /// An interval literal casts to its own spelling, and to a count of its own last unit.
+    pub fn in_written_units(self, to: &DataType) -> Self {
+        match self.interval {
+            Some(interval) if *to == DataType::Utf8 => Self::scalar(interval.text()),
+            Some(interval) if to.is_numeric() => interval.count().map_or(self, Self::scalar),
+            _ => self,
+        }
     }
 
     /// Roughly what a copy of it takes.

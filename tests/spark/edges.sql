@@ -139,3 +139,4 @@ SELECT percentile(id, NULL) FROM sales
 SELECT sum(id) OVER (w ORDER BY id) AS s FROM sales WINDOW w AS (PARTITION BY region)
 SELECT lag(id) OVER (ORDER BY id ROWS 1 PRECEDING) FROM sales
 SELECT format_string('%.3f|%5s|%-5d|', 1.5D, 'a', 3) AS s
+SELECT CAST(INTERVAL 2 HOURS AS INT) AS n, CAST(INTERVAL 2 YEARS AS INT) AS y

@@ -87,7 +87,7 @@ fn functions() {
 }
 
 /// The lab's answer to each query of `differences.sql`: its rows, or its error's class.
-const DIFFERENT_ANSWERS: [&str; 8] = [
+const DIFFERENT_ANSWERS: [&str; 7] = [
     "PARSE_SYNTAX_ERROR",
     r#"[["SOUTH"],["NORTH"],[null]]"#,
     r#"[[null,null],["north","Ana"],["south",null]]"#,
@@ -95,7 +95,6 @@ const DIFFERENT_ANSWERS: [&str; 8] = [
     "[[null]]",
     "LAB_UNSUPPORTED",
     "CAST_INVALID_INPUT",
-    r#"[["7200","24"]]"#,
 ];
 
 /// A difference that is fixed has to move to another file.

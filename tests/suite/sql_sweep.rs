@@ -51,9 +51,7 @@ fn every_documented_function_exists() {
 
 #[test]
 fn forms_that_only_spark_has_are_not_called_mistakes() {
-    for call in
-        ["levenshtein('a', 'b', 1)", "percentile(1, 0.5, 2)", "mode(1, true)", "mode() WITHIN GROUP (ORDER BY 1)"]
-    {
+    for call in ["percentile(1, 0.5, 2)", "mode(1, true)", "mode() WITHIN GROUP (ORDER BY 1)"] {
         assert_eq!(Tables::default().show(&format!("SELECT {call}")), "LAB_UNSUPPORTED", "{call}");
     }
 }

@@ -14,6 +14,7 @@
 pub mod change_data;
 pub mod deletion_vector;
 pub mod partition;
+mod partition_times;
 pub mod scan;
 pub mod skipping;
 pub mod stats;

@@ -15,7 +15,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use crate::{
     Error, Result,
-    columnar::{self, Field, Schema, bounded, physical::ColumnMapping},
+    columnar::{self, Field, Schema, bounded, physical::ColumnMapping, zone},
     delta::{
         log::actions::{Add, PartitionValues},
         metadata::Metadata,
@@ -110,14 +110,13 @@ pub fn values<'a>(
     let name = mapping.physical_name(field);
     let texts: StringArray = files.map(|file| file.get(name)?.as_deref().filter(|text| !text.is_empty())).collect();
     let texts = bounded::pad(field, Arc::new(texts))?;
-    cast_with_options(&texts, &field.data_type.arrow(), &CastOptions { safe: false, ..Default::default() }).map_err(
-        |cause| {
-            Error::new(
-                "DELTA_FAILED_CAST_PARTITION_VALUE",
-                format!("A value of the partition column {} does not fit its type ({cause}).", field.name),
-            )
-        },
-    )
+    let read = cast_with_options(&texts, &field.data_type.arrow(), &CastOptions { safe: false, ..Default::default() });
+    read.map(|values| zone::in_session_zone(&texts, values)).map_err(|cause| {
+        Error::new(
+            "DELTA_FAILED_CAST_PARTITION_VALUE",
+            format!("A value of the partition column {} does not fit its type ({cause}).", field.name),
+        )
+    })
 }
 
 /// `day=2026-01-05/place=a%2Fb`.

@@ -8,7 +8,7 @@ use arrow::{
     datatypes::{DataType, Schema as ArrowSchema},
 };
 
-use super::{change_data, partition, stats};
+use super::{change_data, partition, partition_times, stats};
 use crate::{
     Error, Result,
     columnar::{Schema, Type, parquet_file, physical},
@@ -37,7 +37,7 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     pub fn write(&self, env: &mut Env, rows: &RecordBatch) -> Result<Vec<Add>> {
         let mut files = Vec::new();
-        for (values, rows) in self.partitions(rows)? {
+        for (values, rows) in self.partitions(env, rows)? {
             let whole = self.encode(env, self.schema, &rows)?;
             let by_size = (whole.len() as u64).div_ceil(env.options.target_file_size.max(1));
             let rows_a_file = match env.options.max_rows_per_file {
@@ -72,7 +72,7 @@ impl Writer<'_> {
     pub fn write_changes(&self, env: &mut Env, rows: &RecordBatch) -> Result<Vec<ChangeFile>> {
         let schema = change_data::schema(self.schema);
         let mut files = Vec::new();
-        for (partition_values, rows) in self.partitions(rows)? {
+        for (partition_values, rows) in self.partitions(env, rows)? {
             let name = format!("cdc-00000-{}.c000.{}.parquet", env.ids.uuid(), codec(env));
             let relative = self.place(env, Some(change_data::FOLDER), &partition_values, &name);
             let file = File::new(self.encode(env, &schema, &rows)?, env.now);
@@ -82,15 +82,23 @@ impl Writer<'_> {
         Ok(files)
     }
 
-    fn partitions(&self, rows: &RecordBatch) -> Result<Vec<(PartitionValues, RecordBatch)>> {
+    fn partitions(&self, env: &Env, rows: &RecordBatch) -> Result<Vec<(PartitionValues, RecordBatch)>> {
         if rows.num_rows() == 0 {
             return Ok(Vec::new());
         }
-        let partitions = partition::split(self.metadata, self.schema, rows)?;
+        let mut partitions = partition::split(self.metadata, self.schema, rows)?;
+        for (values, _) in partitions.iter_mut().filter(|_| !env.rules.habits.url_style_paths) {
+            *values = partition_times::for_log(self.metadata, self.schema, values);
+        }
         check_file_count(partitions.len()).map(|()| partitions)
     }
 
     fn encode(&self, env: &Env, schema: &Schema, rows: &RecordBatch) -> Result<Vec<u8>> {
+        if let Some(field) = schema.fields.iter().find(|field| has_empty_struct(&field.data_type)) {
+            let message =
+                format!("The column {} holds a struct with no fields, which Parquet cannot store.", field.name);
+            return Err(env.rules.newer_error("DELTA_CANNOT_WRITE_EMPTY_SCHEMA.STRUCT_NO_FIELDS", message));
+        }
         let (mut fields, mut columns) = (Vec::new(), Vec::new());
         for (field, values) in schema.fields.iter().zip(rows.columns()) {
             if !self.metadata.is_partition_column(&field.name) && field.data_type != Type::Primitive(DataType::Null) {
@@ -151,10 +159,18 @@ impl Writer<'_> {
             None if env.rules.habits.url_style_paths => {
                 vec![top.unwrap_or_default().to_owned(), partition::url_style_folder(values)]
             }
-            None => vec![top.unwrap_or_default().to_owned(), partition::folder(values)],
+            None => {
+                let shown = partition_times::for_folder(self.metadata, self.schema, values);
+                vec![top.unwrap_or_default().to_owned(), partition::folder(&shown)]
+            }
         };
         folders.iter().map(String::as_str).chain([name]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
     }
+}
+
+fn has_empty_struct(data_type: &Type) -> bool {
+    let is_or_has = |it: &&Schema| it.fields.is_empty() || it.fields.iter().any(|it| has_empty_struct(&it.data_type));
+    data_type.structs().iter().any(is_or_has)
 }
 
 fn codec(env: &Env) -> &'static str {

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    columnar::zone::Zone,
     error::ErrorKind,
     error::Span,
     lab::{
@@ -107,7 +108,13 @@ impl<'a> Cell<'a> {
                 files::acknowledge(&changes, &mut self.python.mirrored);
                 return self.attempt(false, |lab, _| files::store(lab, &changes, bytes));
             }
-            Request::Deltalake(request) => return self.attempt(true, |lab, trace| request.answer(lab, trace, bytes)),
+            Request::Deltalake(request) => {
+                return self.attempt(true, |lab, trace| {
+                    // The package knows nothing of Spark's session.
+                    let _zone = Zone::UTC.enter();
+                    request.answer(lab, trace, bytes)
+                });
+            }
             Request::Spark(request) => return self.attempt(true, |lab, trace| request.answer(lab, trace)),
             Request::End(ending) => self.ending = Some(ending),
         }

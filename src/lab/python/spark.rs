@@ -24,10 +24,11 @@ use crate::{
         query::Resolver,
         rows,
         state::{Location, ParquetLayout, SharedTrace, State, TableId},
-        statements::{self, parquet_tables},
+        statements::{self, parquet_tables, variables},
     },
     sql::{self, Parsed, statement::Statement},
     storage::Cause,
+    view::Dialect,
 };
 
 #[derive(Deserialize)]
@@ -35,6 +36,10 @@ use crate::{
 pub enum Request {
     /// Runs a statement, unless it is a query: of that it gives only the columns.
     Sql {
+        text: String,
+    },
+    /// The text with the settings that it names as `${key}` filled in.
+    Substitute {
         text: String,
     },
     Rows {
@@ -84,6 +89,7 @@ impl Request {
         match self {
             Self::Sql { text } => run_sql(lab, trace, &text)
                 .map_err(|error| iceberg::sources::allowing_for_branches(&lab.catalog, &text, error)),
+            Self::Substitute { text } => Ok(json!(variables::substitute(lab, trace, Dialect::Spark, &text)?).into()),
             Self::Rows { query } => Reply::with_rows(Value::Null, &run_query(&Resolver::new(lab, trace), &query)?),
             Self::Texts { query } => texts(&run_query(&Resolver::new(lab, trace), &query)?).map(Reply::from),
             Self::Type { text } => Ok(json!(Type::from_arrow(&sql::parse_type(&text)?)?).into()),

@@ -9,7 +9,7 @@ use arrow::{
 use serde_json::{Value, json};
 
 use super::{
-    Resolver,
+    Resolver, describe_parts,
     lookup::{Command, Target},
 };
 use crate::{
@@ -30,7 +30,7 @@ use crate::{
     words,
 };
 
-const DESCRIPTION: [&str; 3] = ["col_name", "data_type", "comment"];
+pub const DESCRIPTION: [&str; 3] = ["col_name", "data_type", "comment"];
 
 fn text_map() -> DataType {
     types::map(Utf8, Utf8)
@@ -100,6 +100,7 @@ pub fn table(resolver: &Resolver, name: &Name, extended: bool) -> Result<RecordB
         Found::Table { key, entry } => (Some(entry), Some(key)),
         Found::Files { format, .. } if format == "delta" => (None, None),
         Found::Iceberg { key } => return iceberg::describe(&resolver.lab, &resolver.trace, &key, extended),
+        Found::View(view) => return describe_parts::view(resolver, name, &view, extended),
         _ => return query(resolver, &select_all(name)?),
     };
     let snapshot = match entry.as_ref().is_none_or(|entry| entry.parquet.is_none()) {
@@ -119,13 +120,9 @@ pub fn table(resolver: &Resolver, name: &Name, extended: bool) -> Result<RecordB
     }
 
     let mut lines: Vec<Value> = schema.fields.iter().map(column_row).collect();
-    let partitions: Vec<Vec<String>> = partition_columns.into_iter().map(|name| vec![name]).collect();
-    let clustering = snapshot.as_ref().map(Snapshot::clustering_columns).unwrap_or_default();
-    for (title, paths) in [("# Partition Information", partitions), ("# Clustering Information", clustering)] {
-        if !paths.is_empty() {
-            lines.extend([json!([title, "", ""]), json!(["# col_name", "data_type", "comment"])]);
-            lines.extend(paths.iter().filter_map(|path| schema.follow(path)?.pop().map(column_row)));
-        }
+    if !partition_columns.is_empty() {
+        lines.extend([json!(["# Partition Information", "", ""]), json!(["# col_name", "data_type", "comment"])]);
+        lines.extend(partition_columns.iter().filter_map(|name| schema.field(name).map(column_row)));
     }
     if extended {
         let location =
@@ -135,7 +132,8 @@ pub fn table(resolver: &Resolver, name: &Name, extended: bool) -> Result<RecordB
             .map(|snapshot| all_properties(snapshot).into_iter().map(|(key, value)| format!("{key}={value}")));
         let facts = [
             ("Name", key.or(location.map(|path| format!("delta.{}", words::backticked(path))))),
-            ("Type", entry.as_ref().map(|entry| if entry.managed { "MANAGED" } else { "EXTERNAL" }.to_owned())),
+            // Spark calls a table managed unless the catalog says otherwise, even one that is named by its path.
+            ("Type", Some(if entry.as_ref().is_none_or(|it| it.managed) { "MANAGED" } else { "EXTERNAL" }.to_owned())),
             ("Comment", snapshot.as_ref().and_then(|snapshot| snapshot.metadata.description.clone())),
             ("Location", location.map(|path| path.to_string())),
             ("Provider", Some(if snapshot.is_some() { "delta" } else { "parquet" }.to_owned())),
@@ -143,6 +141,11 @@ pub fn table(resolver: &Resolver, name: &Name, extended: bool) -> Result<RecordB
         ];
         lines.extend([json!(["", "", ""]), json!(["# Detailed Table Information", "", ""])]);
         lines.extend(facts.into_iter().filter_map(|(fact, value)| Some(json!([fact, value?, ""]))));
+        let default = |field: &Field| Some(json!([field.name, type_text(field), field.text(key::DEFAULT)?]));
+        let defaults: Vec<Value> = schema.fields.iter().filter_map(default).collect();
+        if !defaults.is_empty() {
+            lines.extend([json!(["", "", ""]), json!(["# Column Default Values", "", ""])].into_iter().chain(defaults));
+        }
     }
     rows::texts(&DESCRIPTION, lines)
 }
@@ -178,7 +181,7 @@ pub fn columns_of(resolver: &Resolver, name: &Name) -> Result<Schema> {
     )
 }
 
-fn select_all(name: &Name) -> Result<Query> {
+pub fn select_all(name: &Name) -> Result<Query> {
     let quoted: Vec<String> = name.parts.iter().map(|part| words::backticked(part)).collect();
     match sql::parse(&format!("SELECT * FROM {}", quoted.join(".")))? {
         Statement::Query(query) => Ok(query),

@@ -90,6 +90,9 @@ impl Resolver {
                 );
                 return Err(Error::new("DELTA_ONLY_OPERATION", message).help(help).at(name.span));
             }
+            Found::View(view) if let Some(answer) = self.through_view(name, &view, policy) => {
+                return answer.map_err(|error| Error { span: Some(name.span), ..error });
+            }
             Found::View(_) if lacks(Target::View) => {
                 return Err(Error::unsupported(format!("{command} on a view")).at(name.span));
             }

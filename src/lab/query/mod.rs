@@ -1,9 +1,12 @@
 //! Reading a lab: what its names stand for, and the statements that only ask.
 
+mod definitions;
 pub mod describe;
+pub mod describe_parts;
 mod distant_view;
 mod lookup;
 pub mod show;
+mod through_view;
 
 use std::sync::Arc;
 
@@ -15,7 +18,7 @@ use super::{
     iceberg,
     redshift::RedshiftResolver,
     sources::{delta_table::DeltaSource, listing, plain_files, read_files, table_changes, text_files},
-    state::{Found, SharedTrace, State, View, catalog},
+    state::{Found, SharedTrace, State, catalog},
     views,
 };
 use crate::{
@@ -38,7 +41,7 @@ pub struct Resolver {
     pub trace: SharedTrace,
     /// The rows that Python gives a MERGE as its source. SQL names them `lab.handed_over`.
     pub handed_over: Option<RecordBatch>,
-    /// How many views from other databases it is inside.
+    /// How many views it is inside, of those that run on their own.
     depth: usize,
 }
 
@@ -55,7 +58,7 @@ impl Resolver {
     }
 
     pub fn session(&self) -> Session<'_> {
-        self.lab.session(self)
+        self.lab.session(self).with_definitions(self)
     }
 
     pub fn redshift(&self) -> RedshiftResolver<'_> {
@@ -140,9 +143,7 @@ impl Catalog for Resolver {
             Found::Files { format, location } => {
                 Relation::Table(plain_files::source(store, trace, &format, &location.path, None)?)
             }
-            Found::View(View { query, columns, home }) if home == self.lab.catalog.current() => {
-                Relation::View { query, columns }
-            }
+            Found::View(view) if !self.is_distant(&view) => Relation::View { query: view.query, columns: view.columns },
             Found::View(view) => Relation::Table(Arc::new(
                 DistantView::new(self, view).map_err(|error| Error { span: Some(name.span), ..error })?,
             )),

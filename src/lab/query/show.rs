@@ -59,10 +59,16 @@ pub fn entries(
     only_views: bool,
 ) -> Result<RecordBatch> {
     let catalog = &resolver.lab.catalog;
-    let (database, _) = catalog.database(database.map_or(&[], |name| &name.parts))?;
+    let parts = database.map_or(&[][..], |name| &name.parts);
+    let is_global = matches!(parts, [only] if only.eq_ignore_ascii_case(catalog::GLOBAL_TEMP));
+    let database = if is_global { String::new() } else { catalog.database(parts)?.0 };
     let stored = catalog.entries_in(&database).filter(|(_, entry)| !only_views || matches!(entry, Entry::View(_)));
     let stored = stored.map(|(key, _)| (catalog::last_part(&database), catalog::last_part(key), false));
-    let all = stored.chain(catalog.temporary_views.keys().map(|name| ("", name.as_str(), true)));
+    let temporary = catalog.temporary_views.keys().map(|key| match key.split_once('.') {
+        Some((catalog::GLOBAL_TEMP, name)) => (catalog::GLOBAL_TEMP, name, true),
+        _ => ("", key.as_str(), true),
+    });
+    let all = stored.chain(temporary.filter(|(namespace, ..)| is_global || namespace.is_empty()));
     let columns = [
         ("namespace", DataType::Utf8),
         (if only_views { "viewName" } else { "tableName" }, DataType::Utf8),
@@ -120,6 +126,7 @@ pub fn create_table(resolver: &Resolver, name: &Name) -> Result<RecordBatch> {
     let command = Command { lacked_for: &[Target::ParquetTable, Target::View], .."SHOW CREATE TABLE".into() };
     let named = resolver.delta_table(name, command)?;
     let snapshot = named.table.latest()?;
+    resolver.trace.note("SHOW CREATE TABLE works only on Databricks. In open-source Delta, use DESCRIBE EXTENDED.");
     let quote = |text: &str| format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"));
     let identifier = |name: &str| {
         if catalog::check_name(name).is_ok() { name.to_owned() } else { words::backticked(name) }

@@ -8,8 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Result,
-    columnar::Schema,
-    sql::{catalog::Moment, statement::Name},
+    columnar::{Schema, zone::Zone},
+    sql::{
+        catalog::Moment,
+        definitions::{Routine, Variable, ViewSchema},
+        statement::Name,
+    },
     storage::path::{self, WAREHOUSE},
     words,
 };
@@ -18,6 +22,8 @@ pub const SPARK_CATALOG: &str = "spark_catalog";
 pub const DEFAULT_DATABASE: &str = "default";
 /// The database of the lab's own read-only views.
 pub const LAB_DATABASE: &str = "lab";
+/// What stands before the name of a global temporary view.
+pub const GLOBAL_TEMP: &str = "global_temp";
 const FILE_FORMATS: [&str; 7] = ["delta", "parquet", "csv", "json", "text", "orc", "avro"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +33,11 @@ pub struct Catalog {
     /// By `catalog.database.name`.
     pub entries: OrdMap<String, Entry>,
     pub temporary_views: OrdMap<String, View>,
+    /// By `catalog.database.name`, or by the bare name of a temporary one.
+    #[serde(default, skip_serializing_if = "OrdMap::is_empty")]
+    pub functions: OrdMap<String, Routine>,
+    #[serde(default, skip_serializing_if = "OrdMap::is_empty")]
+    pub variables: OrdMap<String, Variable>,
     pub current_catalog: String,
     pub current_database: String,
 }
@@ -69,12 +80,24 @@ pub struct ParquetLayout {
     pub partition_columns: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
     pub query: String,
+    /// New names for the query's columns, in a view that has no `schema`.
     pub columns: Vec<String>,
     /// The catalog and database that its names are looked up in: those that were current when it was made.
     pub home: (String, String),
+    /// A view that the first release saved has none, and follows its query.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Arc<ViewSchema>>,
+    /// That of the session which made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<String>,
+    /// Bare names in its query that meant stored tables or views. A later temporary view does not take their place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stored_names: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
 }
 
 /// What a name in a statement stands for.
@@ -112,6 +135,8 @@ impl Default for Catalog {
             databases: OrdMap::new(),
             entries: OrdMap::new(),
             temporary_views: OrdMap::new(),
+            functions: OrdMap::new(),
+            variables: OrdMap::new(),
             current_catalog: SPARK_CATALOG.to_owned(),
             current_database: DEFAULT_DATABASE.to_owned(),
         };
@@ -142,9 +167,10 @@ pub fn split_moment(name: &Name) -> (Name, Option<Moment>) {
         let (stem, suffix) = last.rsplit_once('@')?;
         let moment = match suffix.strip_prefix(['v', 'V']) {
             Some(version) => Moment::Version(version.parse().ok()?),
-            None => Moment::Timestamp(
-                NaiveDateTime::parse_from_str(suffix, "%Y%m%d%H%M%S%3f").ok()?.and_utc().timestamp_millis(),
-            ),
+            None => {
+                let local = NaiveDateTime::parse_from_str(suffix, "%Y%m%d%H%M%S%3f").ok()?.and_utc();
+                Moment::Timestamp(Zone::session().instant(local.timestamp_micros()).div_euclid(1000))
+            }
         };
         last.truncate(stem.len());
         Some(moment)
@@ -223,14 +249,13 @@ impl Catalog {
         if let Some((format, location)) = as_files(name) {
             return Ok(Found::Files { format, location });
         }
-        match &name.parts[..] {
-            [only] if let Some(view) = self.temporary_views.get(&only.to_lowercase()) => {
-                return Ok(Found::View(view.clone()));
-            }
-            [database, view] if database.eq_ignore_ascii_case(LAB_DATABASE) => {
-                return Ok(Found::LabView(view.to_lowercase()));
-            }
-            _ => {}
+        if let Some((_, view)) = self.temporary_view(name) {
+            return Ok(Found::View(view.clone()));
+        }
+        if let [database, view] = &name.parts[..]
+            && database.eq_ignore_ascii_case(LAB_DATABASE)
+        {
+            return Ok(Found::LabView(view.to_lowercase()));
         }
         let key = self.key(name)?;
         match self.entries.get(&key) {
@@ -239,6 +264,24 @@ impl Catalog {
             Some(Entry::Iceberg { .. }) => Ok(Found::Iceberg { key }),
             None => Err(self.not_found(name)),
         }
+    }
+
+    /// With its key.
+    pub fn temporary_view(&self, name: &Name) -> Option<(&String, &View)> {
+        let may_be = name.parts.len() == 1 || name.parts.first()?.eq_ignore_ascii_case(GLOBAL_TEMP);
+        self.temporary_views.get_key_value(&name.parts.join(".").to_lowercase()).filter(|_| may_be)
+    }
+
+    /// A temporary function comes before a stored one.
+    pub fn function(&self, name: &Name) -> Option<&Routine> {
+        let temporary = if let [only] = &name.parts[..] { self.functions.get(&only.to_lowercase()) } else { None };
+        temporary.or_else(|| self.functions.get(&self.key(name).ok()?))
+    }
+
+    /// What a stored view or function may refer to: nothing that ends with the session.
+    pub fn without_temporary(&self) -> Self {
+        let functions = self.functions.clone().into_iter().filter(|(_, routine)| !routine.is_temporary).collect();
+        Self { temporary_views: OrdMap::new(), variables: OrdMap::new(), functions, ..self.clone() }
     }
 
     pub fn not_found(&self, name: &Name) -> Error {

@@ -23,6 +23,7 @@ pub use self::{
 use super::settings::Settings;
 use crate::{
     Error, Result,
+    columnar::zone::Zone,
     delta::{Table, transaction::Proposal},
     env::{Env, Options},
     job::JobRun,
@@ -113,9 +114,15 @@ impl State {
     /// Runs `work` on a copy. It gives the copy, for the caller to keep or drop, and the trace of what happened.
     pub fn attempt<T>(&self, work: impl FnOnce(&mut Self, &SharedTrace) -> Result<T>) -> (Result<T>, Self, Trace) {
         let (mut copy, trace) = (self.clone(), SharedTrace::default());
+        let _zone = self.zone().enter();
         let result = work(&mut copy, &trace);
         copy.env.notes.drain(..).for_each(|note| trace.note(note));
         (result, copy, std::mem::take(&mut *trace.get()))
+    }
+
+    /// The time zone of the SQL that runs now. The Redshift model has none but UTC.
+    pub fn zone(&self) -> Zone {
+        if self.dialect == Dialect::Redshift { Zone::UTC } else { self.settings.zone() }
     }
 
     pub fn context<'a>(&'a mut self, trace: &'a SharedTrace) -> Context<'a> {

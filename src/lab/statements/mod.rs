@@ -2,7 +2,9 @@
 
 mod alter;
 mod alter_columns;
+mod cache;
 mod create;
+mod functions;
 mod housekeeping;
 mod insert;
 mod maintenance;
@@ -15,6 +17,8 @@ pub mod prepared;
 mod routes;
 mod row_changes;
 mod set;
+pub mod variables;
+mod views;
 
 use arrow::array::RecordBatch;
 
@@ -40,7 +44,11 @@ use crate::{
 };
 
 pub fn run(lab: &mut State, trace: &SharedTrace, dialect: Dialect, text: &str) -> Result<Option<RecordBatch>> {
-    execute(lab, trace, &parse(dialect, text)?).map_err(|error| match (dialect, error.kind()) {
+    let substituted = variables::substitute(lab, trace, dialect, text)?;
+    let result = parse(dialect, &substituted).and_then(|statement| execute(lab, trace, &statement));
+    // A place in the new text is no place in what was typed.
+    let result = result.map_err(|error| Error { span: error.span.filter(|_| substituted == text), ..error });
+    result.map_err(|error| match (dialect, error.kind()) {
         (Dialect::Redshift, _) => redshift::in_its_words(error),
         (Dialect::Spark, ErrorKind::TableNotFound) if !lab.cluster.tables.is_empty() => {
             let help = error.help.clone().unwrap_or_default();
@@ -81,7 +89,7 @@ pub fn execute(lab: &mut State, trace: &SharedTrace, statement: &Parsed) -> Resu
 
 /// Gives `None` for a statement that is not a query. It leaves no trace.
 pub fn query(lab: &State, dialect: Dialect, text: &str) -> Result<Option<RecordBatch>> {
-    let resolver = Resolver::new(lab, &SharedTrace::default());
+    let (resolver, _zone) = (Resolver::new(lab, &SharedTrace::default()), lab.zone().enter());
     match parse(dialect, text)? {
         Parsed::Spark(Statement::Query(query)) => resolver.session().query(&query).map(Some),
         Parsed::Redshift(RedshiftStatement::Shared(Statement::Query(query))) => {
@@ -101,7 +109,8 @@ pub fn prepare(resolver: &Resolver, env: &mut Env, statement: &Parsed) -> Result
 
 /// Does the first half of a statement, and gives what is left to do.
 pub fn pause(lab: &mut State, trace: &SharedTrace, text: &str) -> Result<Task> {
-    let (resolver, statement) = (Resolver::new(lab, trace), parse(lab.dialect, text)?);
+    let text = variables::substitute(lab, trace, lab.dialect, text)?;
+    let (resolver, statement) = (Resolver::new(lab, trace), parse(lab.dialect, &text)?);
     match (&statement, on_iceberg(&lab.catalog, &route(&statement, &lab.catalog), &statement)) {
         (Parsed::Redshift(statement), _) => redshift::vacuum::pause(&resolver.redshift(), statement),
         (Parsed::Spark(Statement::Call(call)), _) => {

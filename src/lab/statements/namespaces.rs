@@ -1,15 +1,15 @@
-//! Statements about names: catalogs, databases, views, USE and DROP TABLE.
+//! Statements about names: catalogs, databases, USE, DROP TABLE and DROP VIEW.
 
 use crate::{
     Error, Result,
     lab::{
         query::{CATALOGS_NOTE, Resolver},
         state::{
-            Catalog, Context, Entry, Found, Location, TableId, View,
+            Catalog, Context, Entry, Found, Location, TableId,
             catalog::{self, DEFAULT_DATABASE, Database, LAB_DATABASE, SPARK_CATALOG},
         },
     },
-    sql::statement::{IfExists, Name, Query},
+    sql::statement::Name,
     words,
 };
 
@@ -131,58 +131,18 @@ pub fn drop_database(context: &mut Context, name: &Name, if_exists: bool, cascad
 
 fn remove_database(context: &mut Context, key: &str, cascade: bool) -> Result<()> {
     let inside: Vec<String> = context.catalog.entries_in(key).map(|(key, _)| key.clone()).collect();
-    if !inside.is_empty() && !cascade {
-        let message = format!("The database {} still holds {}.", catalog::last_part(key), words::list(&inside, 5));
+    let functions: Vec<String> =
+        context.catalog.functions.keys().filter(|name| name.starts_with(&format!("{key}."))).cloned().collect();
+    if !(cascade || inside.is_empty() && functions.is_empty()) {
+        let held = words::list(&[inside, functions].concat(), 5);
+        let message = format!("The database {} still holds {held}.", catalog::last_part(key));
         return Err(Error::new("SCHEMA_NOT_EMPTY", message).help("Add CASCADE to drop them too."));
     }
     inside.iter().try_for_each(|key| forget(context, key))?;
+    functions.iter().for_each(|key| drop(context.catalog.functions.remove(key)));
     context.trace.get().summary = None;
     context.catalog.databases.remove(key);
     Ok(())
-}
-
-pub fn create_view(
-    resolver: &Resolver,
-    context: &mut Context,
-    name: &Name,
-    columns: &[String],
-    query: &Query,
-    temporary: bool,
-    existing: IfExists,
-) -> Result<()> {
-    let key = match &name.parts[..] {
-        [only] if temporary => only.to_lowercase(),
-        _ if temporary => {
-            return Err(Error::new("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A temporary view belongs to no database.")
-                .at(name.span));
-        }
-        _ => name_for_new(context, name)?.0,
-    };
-    let width = resolver.with_catalog(context.catalog).session().schema_of(query)?.fields().len();
-    if !columns.is_empty() && columns.len() != width {
-        let message = format!("The view names {}, and its query gives {width}.", words::count(columns.len(), "column"));
-        return Err(Error::new("CREATE_VIEW_COLUMN_ARITY_MISMATCH", message));
-    }
-    let catalog = &mut *context.catalog;
-    let view = View { query: query.text.clone(), columns: columns.to_vec(), home: catalog.current() };
-    let taken = if temporary { catalog.temporary_views.contains_key(&key) } else { catalog.entries.contains_key(&key) };
-    let is_table = !temporary && matches!(catalog.entries.get(&key), Some(Entry::Table(_) | Entry::Iceberg { .. }));
-    match existing {
-        IfExists::Skip if taken => return Ok(()),
-        _ if is_table || (taken && existing == IfExists::Fail) => {
-            let class = if temporary { "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS" } else { "TABLE_OR_VIEW_ALREADY_EXISTS" };
-            return Err(Error::new(class, format!("{} already exists.", name.parts.join("."))).at(name.span));
-        }
-        _ if temporary => drop(catalog.temporary_views.insert(key, view)),
-        _ => drop(catalog.entries.insert(key, Entry::View(view))),
-    }
-    // A view that now reads itself, directly or through others, fails here.
-    match resolver.with_catalog(context.catalog).session().schema_of(query) {
-        Err(_) => {
-            Err(Error::new("RECURSIVE_VIEW", format!("{} would read from itself.", name.parts.join("."))).at(name.span))
-        }
-        Ok(_) => Ok(()),
-    }
 }
 
 pub fn drop_entry(

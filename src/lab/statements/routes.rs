@@ -3,8 +3,8 @@
 use arrow::array::RecordBatch;
 
 use super::{
-    alter, alter_columns, create, housekeeping, insert, maintenance, merge, namespaces, optimize, parquet_tables, prepared::Prepared,
-    row_changes, set,
+    alter, alter_columns, cache, create, functions, housekeeping, insert, maintenance, merge, namespaces, optimize, parquet_tables, prepared::Prepared,
+    row_changes, set, variables, views,
 };
 use crate::{
     Result,
@@ -12,12 +12,13 @@ use crate::{
     env::Env,
     lab::{
         iceberg,
-        query::{Resolver, describe, show},
+        query::{Resolver, describe, describe_parts, show},
         state::{Catalog, Context, Found},
     },
     sql::{
-        Maintenance, Parsed,
+        Maintenance, Parsed, SessionStatement,
         statement::{Alteration, IfExists, Name, RedshiftStatement, Statement},
+        views::ViewDefinition,
     },
 };
 
@@ -56,6 +57,7 @@ pub fn route<'a>(statement: &'a Parsed, catalog: &Catalog) -> Route<'a> {
         Parsed::AlterColumns(it) => {
             write("ALTER TABLE", |lab, env| alter_columns::alter(lab, env, &it.table, &it.edits))
         }
+        Parsed::Session(statement) => in_session(statement),
         Parsed::Redshift(statement) => {
             let kind = match statement {
                 Shared(shared) => in_spark(shared, catalog).kind,
@@ -133,7 +135,7 @@ fn in_spark<'a>(statement: &'a Statement, catalog: &Catalog) -> Route<'a> {
         Use { name } => change("USE", |_, context| namespaces::use_database(context, name)),
         UseCatalog { name } => change("USE", |_, context| namespaces::use_catalog(context, name)),
         CreateView { name, columns, query, temporary, existing } => change("CREATE VIEW", |lab, context| {
-            namespaces::create_view(lab, context, name, columns, query, *temporary, *existing)
+            views::create(lab, context, &ViewDefinition::new(name, columns, query, *temporary, *existing))
         }),
         DropView { name, if_exists } =>
             change("DROP VIEW", |lab, context| namespaces::drop_entry(lab, context, name, *if_exists, true)),
@@ -157,6 +159,33 @@ fn in_maintenance(statement: &Maintenance) -> Route<'_> {
                 maintenance::vacuum(lab, context, table, inventory, request, *dry_run)
             })
         }
+    }
+}
+
+#[rustfmt::skip]
+fn in_session(statement: &SessionStatement) -> Route<'_> {
+    use SessionStatement::*;
+    match statement {
+        CreateView(it) => change("CREATE VIEW", |lab, context| views::create(lab, context, it)),
+        AlterView { name, change: it } => change("ALTER VIEW", |lab, context| views::alter(lab, context, name, it)),
+        CreateFunction { name, existing, routine } =>
+            change("CREATE FUNCTION", |lab, context| functions::create(lab, context, name, *existing, routine)),
+        DropFunction { name, is_temporary, if_exists } =>
+            change("DROP FUNCTION", |_, context| functions::drop(context, name, *is_temporary, *if_exists)),
+        Declare { name, replace, data_type, default } => change("DECLARE", |lab, context| {
+            variables::declare(lab, context, name, *replace, data_type.as_deref(), default.as_ref())
+        }),
+        SetVariables(assignments) => change("SET VAR", |lab, context| variables::set(lab, context, assignments)),
+        SetVariablesFrom { names, query } =>
+            change("SET VAR", |lab, context| variables::set_from(lab, context, names, query)),
+        DropVariable { name, if_exists } =>
+            change("DROP VARIABLE", |_, context| variables::drop(context, name, *if_exists)),
+        Cache { table, is_lazy, query } =>
+            change("CACHE", |lab, context| cache::cache(lab, context, table, *is_lazy, query.as_ref())),
+        Uncache { table, if_exists } => read("UNCACHE", |lab| cache::uncache(lab, table.as_ref(), *if_exists)),
+        Analyze { table } => read("ANALYZE", |lab| cache::analyze(lab, table)),
+        DescribeColumn { table, column, extended } =>
+            read("DESCRIBE", |lab| describe_parts::column(lab, table, column, *extended)),
     }
 }
 

@@ -4,7 +4,8 @@ use arrow::array::RecordBatch;
 use serde_json::json;
 
 use crate::{
-    Result,
+    Error, Result,
+    columnar::zone::{self, Zone},
     lab::{rows, settings, state::Context},
 };
 
@@ -15,11 +16,23 @@ pub fn set(context: &mut Context, key: Option<&str>, value: Option<&str>) -> Res
         (Some(key), None) => {
             vec![json!([key, settings.in_force().remove(key).flatten().unwrap_or("<undefined>".to_owned())])]
         }
+        (Some(zone::SETTING), Some(value)) if Zone::named(value).is_none() => {
+            return Err(Error::new("INVALID_CONF_VALUE.TIME_ZONE", format!("{value:.200} is not a time zone.")).help(
+                "Write SET TIME ZONE 'Europe/Oslo', or an offset such as '+01:00'. After an =, leave out the quotes.",
+            ));
+        }
+        (Some(key), Some(_)) if context.catalog.variables.contains_key(&key.to_lowercase()) => {
+            return Err(Error::new("UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET", format!("{key} is a variable."))
+                .help(format!("Write SET VAR {key} = …")));
+        }
         (Some(key), Some(value)) => {
             settings.0.insert(key.to_owned(), value.to_owned());
             context.env.options = settings.options()?;
             match settings::caution(key) {
                 Some(caution) => context.trace.note(caution),
+                None if key == zone::SETTING => context.trace.summarize(format!(
+                    "SQL now reads and shows times in {value}. The lab's clock and its panels stay in UTC."
+                )),
                 None => context.trace.summarize("The setting holds for this session, on every table."),
             }
             vec![json!([key, value])]

@@ -13,9 +13,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::types::{timestamp, timestamp_ntz},
+    columnar::{
+        types::{timestamp, timestamp_ntz},
+        zone::Zone,
+    },
     sql::{
-        functions::{self, aggregates::Reduction, generators, random},
+        functions::{self, aggregates::Reduction, generators, random, time_windows},
         limits,
         syntax::tree,
         typed::Typed,
@@ -54,6 +57,8 @@ impl Binder<'_> {
         }
         let value = match self.session_function(name, &arguments)? {
             Some(value) => value,
+            None if name == time_windows::NAME => self.time_window(arguments)?,
+            None if let Some(routine) = self.routine(&function.name) => self.scalar_routine(&routine, arguments)?,
             None => functions::call(name, arguments)?,
         };
         let has_modifier =
@@ -68,12 +73,14 @@ impl Binder<'_> {
 
     /// A function that reads the clock, the seed, the catalog or the query around it.
     pub(super) fn session_function(&mut self, name: &str, arguments: &[Typed]) -> Result<Option<Typed>> {
-        let (catalog, now) = (self.outside.catalog, self.now());
+        let (catalog, now, zone) = (self.outside.catalog, self.now(), Zone::session());
         let (shown, value, data_type): (&str, Value, _) = match name {
             "now" | "current_timestamp" => (name, now.into(), timestamp()),
-            "localtimestamp" => (name, now.into(), timestamp_ntz()),
-            "current_date" | "curdate" => ("current_date", now.div_euclid(calendar::DAY).into(), DataType::Date32),
-            "current_timezone" => (name, "UTC".into(), DataType::Utf8),
+            "localtimestamp" => (name, zone.local(now).into(), timestamp_ntz()),
+            "current_date" | "curdate" => {
+                ("current_date", zone.local(now).div_euclid(calendar::DAY).into(), DataType::Date32)
+            }
+            "current_timezone" => (name, zone.name().into(), DataType::Utf8),
             "current_catalog" => (name, catalog.current_catalog().into(), DataType::Utf8),
             "current_database" | "current_schema" => {
                 ("current_schema", catalog.current_database().into(), DataType::Utf8)
@@ -173,6 +180,10 @@ impl Binder<'_> {
             arguments => self.arguments(arguments.iter().copied())?,
         };
         let filter = function.filter.as_ref().map(|condition| self.expression(condition)).transpose()?;
+        let filter = match (filter, self.frame.pivot_filter.clone()) {
+            (Some(own), Some(pivot)) => Some(functions::call("and", vec![own, pivot])?),
+            (own, pivot) => own.or(pivot),
+        };
         let order = function
             .within_group
             .iter()

@@ -124,7 +124,7 @@ impl Binder<'_> {
             BARE_FUNCTIONS.iter().find(|function| matches!(name.parts.as_slice(), [only] if same_name(only, function)));
         match function {
             Some(function) => self.session_function(function, &[])?,
-            None => None,
+            None => self.defined_value(name).map_err(|error| error.at(name.span))?,
         }
         .ok_or_else(|| self.unresolved(name).at(name.span))
     }

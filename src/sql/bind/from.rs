@@ -22,7 +22,10 @@ use crate::{
         functions::generators,
         run::{METADATA, Rows, end_to_end},
         statement::{Name, Statement},
-        syntax::{self, tree},
+        syntax::{
+            self, pivot,
+            tree::{self, is_made_up},
+        },
         typed::{PART_BYTES, Typed},
         values::{
             cast, size,
@@ -62,6 +65,10 @@ impl Binder<'_> {
             (None, first) => self.factor(first)?,
         };
         for join in &item.joins {
+            if let Some((clause, alias)) = pivot::Clause::of(&join.relation) {
+                left = alias.into_iter().try_fold(self.pivot(left, &clause)?, aliased)?;
+                continue;
+            }
             let right = self.factor(&join.relation)?;
             left = self.join(left, right, &join.join_operator)?;
         }
@@ -143,6 +150,9 @@ impl Binder<'_> {
                 self.view(&query, &columns).map_err(|error| Error { span: None, ..error })?
             }
         };
+        if let Some(schema) = self.outside.definitions.and_then(|definitions| definitions.view_schema(name)) {
+            bound = self.conform(bound, name, &schema)?;
+        }
         let implied = [catalog.current_catalog(), catalog.current_database()]
             .into_iter()
             .take(3_usize.saturating_sub(name.parts.len()));
@@ -255,6 +265,9 @@ impl Binder<'_> {
         }
         let values =
             self.within(Vec::new(), |binder| binder.arguments(unnamed(arguments)?)).map_err(|error| error.at(span))?;
+        if let Some(routine) = self.routine(written).filter(|_| name != "range" && !is_made_up(written)) {
+            return self.table_routine(&routine, values).map_err(|error| error.at(span));
+        }
         let source = match values.as_slice() {
             [text] if is_made_up(written) => {
                 let description =
@@ -317,10 +330,6 @@ impl Binder<'_> {
         );
         Ok(Bound { plan: generated.plan, attributes })
     }
-}
-
-fn is_made_up(name: &ast::ObjectName) -> bool {
-    name.0.first().and_then(ast::ObjectNamePart::as_ident).is_some_and(|part| part.quote_style == Some(tree::MADE_UP))
 }
 
 fn unnamed(arguments: &[ast::FunctionArg]) -> Result<Vec<&ast::Expr>> {

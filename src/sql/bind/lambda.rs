@@ -41,7 +41,8 @@ impl Binder<'_> {
             ("aggregate" | "reduce", [items, start, Lambda(step), Lambda(finish)]) => {
                 self.fold(name, items, start, step, Some(finish))
             }
-            ("array_sort" | "zip_with" | "map_zip_with", _) => Err(Error::unsupported(format!("{name} with a lambda"))),
+            ("zip_with" | "map_zip_with", [left, right, Lambda(lambda)]) => self.zip(name, [left, right], lambda),
+            ("array_sort", [items, Lambda(comparator)]) => self.sort(name, items, comparator),
             _ => self.arguments(arguments.iter().copied()).and_then(|arguments| functions::call(name, arguments)),
         }
     }
@@ -100,6 +101,57 @@ impl Binder<'_> {
         Self::each(name, [entries, body], variables, returns, finish)
     }
 
+    /// Lines up two arrays by position, or two maps by key. What one side lacks is null.
+    fn zip(&mut self, name: &str, sides: [&ast::Expr; 2], lambda: &ast::LambdaFunction) -> Result<Typed> {
+        let sides = self.arguments(sides)?;
+        let shown = functions::names(&sides);
+        let rows = functions::call(if name == "zip_with" { "arrays_zip" } else { "maps_zip by key" }, sides)?;
+        let Some(DataType::Struct(fields)) = element_type(&rows.data_type) else {
+            return Err(Error::internal("a zip gave no structs"));
+        };
+        let types: Vec<_> = fields.iter().map(|field| field.data_type()).collect();
+        let (variables, body) = self.lambda(lambda, &types, types.len())?;
+        let (returns, finish): (_, Finish) = match types.as_slice() {
+            [key, _, _] => (map((*key).clone(), body.data_type.clone()), |rows, values| {
+                functions::make_map(rows.iter().map(|row| row.item(0).clone()).zip(values))
+            }),
+            _ => (array(body.data_type.clone()), |_, results| Ok(Value::List(results))),
+        };
+        Self::each(name, [rows.named(shown), body], variables, returns, finish)
+    }
+
+    fn sort(&mut self, name: &str, items: &ast::Expr, comparator: &ast::LambdaFunction) -> Result<Typed> {
+        let items = self.expression(items)?;
+        let element = element_type(&items.data_type).ok_or_else(|| wrong_type(name, "an ARRAY", &items))?;
+        let (variables, comparator) = self.lambda(comparator, &[element, element], 2)?;
+        if comparator.data_type != DataType::Int32 {
+            let message = format!("A comparator must give an INT, and not {}.", sql_name(&comparator.data_type));
+            return Err(Error::new("DATATYPE_MISMATCH.UNEXPECTED_RETURN_TYPE", message));
+        }
+        let returns = items.data_type.clone();
+        let kernel = Kernel::new("array_sort by comparator", &returns.clone(), move |arguments, rows| {
+            let [items, comparator] = arguments else { return Err(Error::internal("a lambda lost its body")) };
+            let items = rows.column(items)?;
+            let _held = rows.context.budget.hold(size::unpacked(&items).saturating_mul(2))?;
+            let sorted = (0..).zip(Value::read(&items)?).map(|(row, list)| {
+                let Value::List(items) = list else { return Ok(list) };
+                let is_before = |later: &Value, earlier: &Value| {
+                    rows.context.budget.spend(FOLD_STEP_WORK)?;
+                    let pair = [Value::pair(later.clone(), earlier.clone())];
+                    match Value::read(&apply(comparator, &variables, &pair, vec![row], rows)?)?.pop() {
+                        Some(Value::Int(order)) => Ok(order < 0),
+                        _ => Err(Error::new("COMPARATOR_RETURNS_NULL", "The comparator of array_sort gave NULL.")),
+                    }
+                };
+                merge_sort(items, &is_before).map(Value::List)
+            });
+            Value::array(&sorted.collect::<Result<Vec<_>>>()?, &returns)
+        });
+        let arguments = vec![items, comparator];
+        let shown = format!("{name}({})", functions::names(&arguments));
+        Ok(closed(kernel, arguments)?.named(shown))
+    }
+
     /// Evaluates the body for all the items of all the rows at once.
     fn each(
         name: &str,
@@ -109,6 +161,7 @@ impl Binder<'_> {
         finish: Finish,
     ) -> Result<Typed> {
         let shown = format!("{name}({})", functions::names(&arguments));
+        let is_zip = name.ends_with("zip_with");
         let kernel = Kernel::new(name, &returns.clone(), move |arguments, rows| {
             let [items, body] = arguments else { return Err(Error::internal("a lambda lost its body")) };
             let items = rows.column(items)?;
@@ -119,7 +172,7 @@ impl Binder<'_> {
             for (row, list) in (0..).zip(&lists) {
                 for (index, item) in list.list().iter().enumerate() {
                     parents.push(row);
-                    values.push(if is_map { item.clone() } else { Value::pair(item.clone(), index.into()) });
+                    values.push(if is_map || is_zip { item.clone() } else { Value::pair(item.clone(), index.into()) });
                 }
             }
             let mut results = Value::read(&apply(body, &variables, &values, parents, rows)?)?.into_iter();
@@ -212,6 +265,22 @@ fn apply(body: &Expr, variables: &[Attribute], values: &[Value], parents: Vec<u3
     }
     let _held = rows.context.budget.hold(columns.iter().map(|column| size::of(column)).sum())?;
     rows.context.on(&run::batch(&Arc::new(Schema::new(fields)), columns, values.len())?).column(body)
+}
+
+/// The standard library's sorts take no comparison that can fail, and may panic at one that is not a true order.
+fn merge_sort(mut items: Vec<Value>, is_before: &dyn Fn(&Value, &Value) -> Result<bool>) -> Result<Vec<Value>> {
+    if items.len() < 2 {
+        return Ok(items);
+    }
+    let mut later = merge_sort(items.split_off(items.len() / 2), is_before)?.into_iter().peekable();
+    let mut merged = Vec::new();
+    for item in merge_sort(items, is_before)? {
+        while later.peek().map_or(Ok(false), |next| is_before(next, &item))? {
+            merged.extend(later.next());
+        }
+        merged.push(item);
+    }
+    Ok(merged.into_iter().chain(later).collect())
 }
 
 fn keep(items: &[Value], tests: Vec<Value>) -> Result<Value> {

@@ -7,7 +7,10 @@ use sqlparser::ast;
 use super::Binder;
 use crate::{
     Error, Result,
-    columnar::types::{timestamp, timestamp_ntz},
+    columnar::{
+        types::{timestamp, timestamp_ntz},
+        zone::Zone,
+    },
     sql::{
         functions,
         syntax::tree,
@@ -83,9 +86,9 @@ impl Binder<'_> {
             "TIMESTAMP" | "TIMESTAMP_LTZ" => timestamp(),
             "TIMESTAMP_NTZ" => timestamp_ntz(),
             _ if kind == "INTERVAL" || kind.contains(" TO ") => {
-                let interval =
-                    if kind == "INTERVAL" { Interval::parse_units(text) } else { Interval::parse_range(text, &kind) }?;
-                return Ok(Typed::literal(&interval.amount.into(), &interval.data_type())?.named(interval.text()));
+                let interval = Interval::parse(&kind, text)?;
+                let value = Typed::literal(&interval.amount.into(), &interval.data_type())?.named(interval.text());
+                return Ok(Typed { interval: Some(interval), ..value });
             }
             _ => {
                 return Err(Error::new("UNSUPPORTED_TYPED_LITERAL", format!("{kind} cannot come before a string."))
@@ -94,7 +97,7 @@ impl Binder<'_> {
                     ));
             }
         };
-        let value = match self.named_instant(text) {
+        let value = match self.named_instant(text, &data_type) {
             Some(instant) => cast::convert(&instant.into(), &timestamp(), &data_type)?,
             None => cast::convert(&Value::from(text), &DataType::Utf8, &data_type).map_err(|_| invalid(&kind, text))?,
         };
@@ -106,14 +109,15 @@ impl Binder<'_> {
         self.outside.now.saturating_mul(calendar::SECOND / 1000)
     }
 
-    fn named_instant(&self, name: &str) -> Option<i64> {
-        let today = self.now().div_euclid(DAY) * DAY;
+    fn named_instant(&self, name: &str, data_type: &DataType) -> Option<i64> {
+        let zone = Zone::session();
+        let midnight = |days_ahead: i64| zone.instant((zone.local(self.now()).div_euclid(DAY) + days_ahead) * DAY);
         match name.trim().to_lowercase().as_str() {
-            "epoch" => Some(0),
+            "epoch" => Some(if *data_type == timestamp() { 0 } else { zone.instant(0) }),
             "now" => Some(self.now()),
-            "today" => Some(today),
-            "yesterday" => Some(today - DAY),
-            "tomorrow" => Some(today + DAY),
+            "today" => Some(midnight(0)),
+            "yesterday" => Some(midnight(-1)),
+            "tomorrow" => Some(midnight(1)),
             _ => None,
         }
     }

@@ -4,12 +4,14 @@
 //! learner sees may repeat, and differ in case, without DataFusion knowing.
 
 mod calls;
+mod defined;
 mod expression;
 mod from;
 mod grouping;
 mod joins;
 mod lambda;
 mod literal;
+mod pivot;
 mod query;
 mod range;
 mod read_files;
@@ -17,6 +19,7 @@ mod scope;
 mod select;
 mod subquery;
 pub mod surroundings;
+mod time_window;
 mod window;
 
 use std::{rc::Rc, sync::Arc};
@@ -56,6 +59,10 @@ pub struct Binder<'a> {
     /// The `WITH` queries in reach. Each sees those before it.
     ctes: Vec<Rc<ast::Cte>>,
     defaults: &'a [Option<statement::Expr>],
+    /// Those of the table function that is being bound, each with its value.
+    parameters: Vec<(Attribute, Typed)>,
+    /// Each call of `window`, with the id of the column that was added for it.
+    time_windows: Vec<(Expr, String)>,
     may_scan: bool,
     ids: usize,
     queries: usize,
@@ -81,6 +88,8 @@ impl<'a> Binder<'a> {
             outer_references: Vec::new(),
             ctes: Vec::new(),
             defaults: &[],
+            parameters: Vec::new(),
+            time_windows: Vec::new(),
             may_scan: true,
             ids: 0,
             queries: 0,

@@ -38,7 +38,7 @@ pub struct Attribute {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Visibility {
     Shown,
-    /// The copy of a `USING` column that `*` leaves out, and `t.*` does not.
+    /// What `*` leaves out, and `t.*` does not: the copy of a `USING` column. Also the column that `window` adds.
     Qualified,
     /// `_metadata`, which no star includes.
     ByName,
@@ -118,6 +118,8 @@ pub struct Frame {
     pub variables: Vec<Attribute>,
     pub in_aggregate: bool,
     pub in_window: bool,
+    /// In a `PIVOT`, the rows that the column being made is about.
+    pub pivot_filter: Option<Typed>,
     /// Each with the column that will hold its value.
     pub aggregates: Vec<(Attribute, Expr)>,
     pub windows: Vec<(Attribute, Expr)>,
@@ -184,11 +186,13 @@ impl Binder<'_> {
 
     pub(super) fn unresolved(&self, name: &Name) -> Error {
         let message = format!("There is no column called `{}` here.", name.parts.join("`.`"));
-        let wanted = name.parts.last().map(|last| last.to_lowercase()).unwrap_or_default();
+        // Comparing names takes time by the square of their length.
+        let start = |name: &str| name.chars().take(100).flat_map(char::to_lowercase).collect::<String>();
+        let wanted = name.parts.last().map(|last| start(last)).unwrap_or_default();
         let mut known: Vec<_> =
             self.frame.attributes.iter().filter(|column| column.visibility == Visibility::Shown).collect();
         known.retain(|column| !column.name.is_empty());
-        known.sort_by_key(|column| levenshtein(&column.name.to_lowercase(), &wanted));
+        known.sort_by_cached_key(|column| levenshtein(&start(&column.name), &wanted));
         let shown =
             |column: &&Attribute| if name.parts.len() > 1 { column.full_name() } else { format!("`{}`", column.name) };
         let known: Vec<_> = known.iter().take(5).map(shown).collect();
@@ -236,7 +240,7 @@ fn as_typed(value: Typed, name: &Name, length: usize) -> Typed {
     value
 }
 
-fn fields(value: Typed, parts: &[String], skip: usize) -> Result<Typed> {
+pub fn fields(value: Typed, parts: &[String], skip: usize) -> Result<Typed> {
     parts.iter().skip(skip).try_fold(value, |value, name| {
         let mut field = functions::field(value, name)?;
         field.label = Some(name.clone());

@@ -37,7 +37,8 @@ impl Binder<'_> {
         if matches!(select.distinct, Some(ast::Distinct::On(_))) {
             return Err(Error::new("PARSE_SYNTAX_ERROR", "Spark's SELECT has no DISTINCT ON."));
         }
-        let Bound { plan, attributes } = self.from(select)?;
+        let input = self.from(select)?;
+        let Bound { plan, attributes } = self.add_time_window(input, select)?;
         self.within(attributes, |binder| binder.clauses(plan, select, order_by))
     }
 
@@ -138,7 +139,12 @@ impl Binder<'_> {
 
     /// Notes that the query needs a generator's rows, and gives the columns that they will have.
     pub(super) fn generate(&mut self, name: &str, arguments: Vec<&ast::Expr>, is_outer: bool) -> Result<Vec<Typed>> {
-        let (rows, fields) = generators::rows(name, self.arguments(arguments)?, is_outer)?;
+        let arguments = self.arguments(arguments)?;
+        self.generate_from(name, arguments, is_outer)
+    }
+
+    pub(super) fn generate_from(&mut self, name: &str, arguments: Vec<Typed>, is_outer: bool) -> Result<Vec<Typed>> {
+        let (rows, fields) = generators::rows(name, arguments, is_outer)?;
         let row = self.attribute("", types::structure(fields.clone()));
         self.frame.generators.push((row.clone(), rows.expr));
         (0..).zip(fields).map(|(index, (name, _))| Ok(functions::field_at(row.value(), index)?.named(name))).collect()

@@ -2,10 +2,14 @@
 
 use std::cell::Cell;
 
-use crate::{sql::catalog::Catalog, time::Millis};
+use crate::{
+    sql::{catalog::Catalog, definitions::Definitions},
+    time::Millis,
+};
 
 pub struct Surroundings<'a> {
     pub catalog: &'a dyn Catalog,
+    pub definitions: Option<&'a dyn Definitions>,
     pub now: Millis,
     pub seed: Cell<u64>,
 }

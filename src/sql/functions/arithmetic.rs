@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::types::timestamp,
+    columnar::types::{timestamp, timestamp_ntz},
     sql::{
         run::Row,
         typed::Typed,
@@ -63,6 +63,14 @@ pub const FUNCTIONS: &[Function] = &[
     by_row("~", &[Integer], Any, |row| Ok((!row.int(0)).into())).shown("~{0}"),
     custom("<<, >>, >>>", &[Integer, Int], shift).shown("({0} {f} {1})"),
     custom("shiftleft, shiftright, shiftrightunsigned", &[Integer, Int], shift),
+    custom("bit_get, getbit", &[Integer, Int], |call| {
+        call.by_row(DataType::Int8, |row| {
+            let bits = 8 * row.data_type(0).primitive_width().unwrap_or(8) as i64;
+            let bit = (0..bits).contains(&row.int(1)).then(|| (row.int(0) >> row.int(1) & 1).into());
+            let message = || format!("This number has bits 0 to {}, and no bit {}.", bits - 1, row.int(1));
+            bit.ok_or_else(|| Error::new("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", message()))
+        })
+    }),
     by_row("bit_count", &[Integer], Int, |row| Ok(row.int(0).count_ones().into())),
 ];
 
@@ -264,8 +272,12 @@ fn on_times(mut sum: Call, operation: Operation) -> Result<Typed> {
                 different_types(&sum.name, &left, &right).help("To move a time, say the unit, as in INTERVAL 1 DAY.")
             })?;
             let (operands, returns) = match (operation, &common) {
-                (Subtract, Date32) => (timestamp(), DAYS),
-                (Subtract, DataType::Timestamp(..)) => (common, DAY_TIME),
+                // As in Spark, this is the difference between what the clocks show.
+                (Subtract, Date32) => (timestamp_ntz(), DAYS),
+                (Subtract, DataType::Timestamp(..)) => {
+                    (0..2).try_for_each(|side| sum.cast(side, &common))?;
+                    (timestamp_ntz(), DAY_TIME)
+                }
                 (Add | Subtract, _) if is_interval(&common) => (common.clone(), common),
                 (WholeDivide, _) if is_interval(&common) => (common, DataType::Int64),
                 _ => {
@@ -292,21 +304,16 @@ fn shift_time(mut sum: Call, operation: Operation) -> Result<Typed> {
         (DataType::Date32, &DAYS) => format!("date_add({}, extractansiintervaldays({}))", start.name, interval.name),
         _ => format!("{} {symbol} {}", start.name, interval.name),
     };
-    sum.cast(0, &timestamp())?;
     let returns = if start.data_type == DataType::Date32 && interval.data_type == DAY_TIME {
         timestamp()
     } else {
         start.data_type
     };
+    sum.cast(0, &if returns == timestamp() || returns == DataType::Utf8 { timestamp() } else { timestamp_ntz() })?;
     let moved = sum.by_row(returns, move |row| {
-        let amount = row.int(1).saturating_mul(sign);
-        let end = if *row.data_type(1) == YEAR_MONTH {
-            calendar::add_months(row.int(0), amount)?
-        } else {
-            row.int(0).saturating_add(amount)
-        };
-        calendar::time(end)?;
-        cast::convert(&end.into(), &timestamp(), row.returns)
+        let shift = if *row.data_type(1) == YEAR_MONTH { calendar::shift_months } else { calendar::shift_micros };
+        let end = shift(row.int(0), row.int(1).saturating_mul(sign), &calendar::zone_of(row.data_type(0)))?;
+        cast::convert(&end.into(), row.data_type(0), row.returns)
     });
     Ok(moved?.named(name))
 }

@@ -8,7 +8,7 @@ use arrow::{
 };
 use datafusion_common::config::ConfigOptions;
 use datafusion_expr::{ColumnarValue, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDF};
-use datafusion_functions::{crypto, string::levenshtein};
+use datafusion_functions::crypto;
 use datafusion_spark::function::{hash, string, url};
 
 use super::definition::{Call, Function, Kind::*, custom};
@@ -30,7 +30,6 @@ pub const FUNCTIONS: &[Function] = &[
     custom("xxhash64", &[Any], |call| borrow(call, hash::xxhash64(), DataType::Int64)).repeating(),
     custom("soundex", &[Text], |call| borrow(call, string::soundex(), DataType::Utf8)),
     custom("luhn_check", &[Text], |call| borrow(call, string::luhn_check(), DataType::Boolean)),
-    custom("levenshtein", &[Text, Text], |call| borrow(call, levenshtein(), DataType::Int32)),
     custom("format_string, printf", &[Text, Any], |call| borrow(call, string::format_string(), DataType::Utf8))
         .optional(1)
         .repeating(),

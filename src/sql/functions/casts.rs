@@ -40,7 +40,7 @@ fn written_cast(mut call: Call) -> Result<Typed> {
 }
 
 /// A cast of a column keeps the column's name.
-fn cast_to(call: Call, to: DataType) -> Result<Typed> {
+fn cast_to(mut call: Call, to: DataType) -> Result<Typed> {
     let (value, tries) = (call.argument(0)?, call.name == "try_cast");
     let label = value.label.clone().filter(|label| *label == value.name);
     let name = match call.name.as_str() {
@@ -51,7 +51,10 @@ fn cast_to(call: Call, to: DataType) -> Result<Typed> {
     };
     cast::check(&value.data_type, &to)?;
     let value = match tries {
-        true => call.by_row(to, |row| cast::convert(row.value(0), row.data_type(0), row.returns)),
+        true => {
+            call.arguments = vec![value.in_written_units(&to)];
+            call.by_row(to, |row| cast::convert(row.value(0), row.data_type(0), row.returns))
+        }
         false => value.cast(&to),
     };
     Ok(Typed { name, label, ..value? })

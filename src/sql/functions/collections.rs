@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    columnar::types::{array, timestamp},
+    columnar::types::{array, timestamp_ntz},
     sql::{
         limits,
         run::Row,
@@ -177,13 +177,17 @@ fn with_element(mut call: Call, returns: Option<DataType>, body: Body) -> Result
     })?;
     call.cast(0, &array(common.clone()))?;
     call.cast(1, &common)?;
-    call.by_row(returns.unwrap_or_else(|| array(common)), body)
+    call.by_row(returns.unwrap_or_else(|| array(common)), move |row| {
+        row.spend(row.list(0).len()).and_then(|()| body(row))
+    })
 }
 
 fn on_two(mut call: Call, returns: Option<DataType>, body: Body) -> Result<Typed> {
     let common = call.unify()?;
     check_order(&call.name, &common)?;
-    call.by_row(returns.unwrap_or(common), body)
+    call.by_row(returns.unwrap_or(common), move |row| {
+        row.spend(row.list(0).len() + row.list(1).len()).and_then(|()| body(row))
+    })
 }
 
 fn slice(row: &Row) -> Result<Value> {
@@ -221,7 +225,7 @@ fn sequence(mut call: Call) -> Result<Typed> {
             "sequence takes whole numbers, or dates or timestamps and an interval.",
         ));
     }
-    let working = if is_time { timestamp() } else { common.clone() };
+    let working = if common == DataType::Date32 { timestamp_ntz() } else { common.clone() };
     (0..2).try_for_each(|end| call.cast(end, &working))?;
     call.by_row(array(common.clone()), move |row| {
         let (start, end) = (row.int(0), row.int(1));
@@ -234,9 +238,14 @@ fn sequence(mut call: Call) -> Result<Typed> {
             return Err(Error::new("LAB_INVALID_SEQUENCE", "This sequence's step never reaches its end."));
         }
         let (in_months, mut items) = (*row.data_type(2) == YEAR_MONTH, Vec::new());
+        let zone = calendar::zone_of(&working);
         for offset in (0..).map_while(|count: i64| count.checked_mul(step)).take(if step == 0 { 1 } else { usize::MAX })
         {
-            let next = if in_months { calendar::add_months(start, offset).ok() } else { start.checked_add(offset) };
+            let next = match (in_months, is_time && step % calendar::DAY == 0) {
+                (true, _) => calendar::shift_months(start, offset, &zone).ok(),
+                (_, true) => calendar::shift_micros(start, offset, &zone).ok(),
+                _ => start.checked_add(offset),
+            };
             let Some(next) = next.filter(|next| (start.min(end)..=start.max(end)).contains(next)) else { break };
             items.push(cast::convert(&next.into(), &working, &common)?);
             limits::check_elements(items.len())?;

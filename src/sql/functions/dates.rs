@@ -1,23 +1,26 @@
 //! Functions of dates and timestamps.
 
-use arrow::{array::timezone::Tz, datatypes::DataType};
+use arrow::datatypes::DataType;
 use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
 
 use super::{
     arithmetic::integer,
     call,
     definition::{Call, Function, Kind::*, by_row, custom},
-    time_patterns,
+    number_formats, time_patterns,
 };
 use crate::{
     Error, Result,
-    columnar::types::{timestamp, timestamp_ntz},
+    columnar::{
+        types::{timestamp, timestamp_ntz},
+        zone::Zone,
+    },
     sql::{
         run::Row,
         typed::Typed,
         values::{
             Value,
-            calendar::{self, DAY, HOUR, MINUTE, SECOND, midnight},
+            calendar::{self, DAY, HOUR, MINUTE, SECOND, midnight, zone_of},
             types::{self, DAY_TIME, YEAR_MONTH},
         },
     },
@@ -35,8 +38,8 @@ pub const FUNCTIONS: &[Function] = &[
     by_row("weekday", &[Date], Int, |row| Ok(date(row)?.weekday().num_days_from_monday().into())),
     by_row("weekofyear", &[Date], Int, |row| Ok(date(row)?.iso_week().week().into())),
     by_row("year of week", &[Date], Int, |row| Ok(date(row)?.iso_week().year().into())),
-    by_row("dayname", &[Date], Text, |row| time_patterns::format(midnight(row.int(0))?, "E").map(Value::Text)),
-    by_row("monthname", &[Date], Text, |row| time_patterns::format(midnight(row.int(0))?, "MMM").map(Value::Text)),
+    by_row("dayname", &[Date], Text, |row| name_in_date(row, "E")),
+    by_row("monthname", &[Date], Text, |row| name_in_date(row, "MMM")),
     by_row("hour", &[Time], Int, |row| Ok(time(row)?.hour().into())),
     by_row("minute", &[Time], Int, |row| Ok(time(row)?.minute().into())),
     by_row("second", &[Time], Int, |row| Ok(time(row)?.second().into())),
@@ -55,16 +58,19 @@ pub const FUNCTIONS: &[Function] = &[
         let is_coarse = matches!(unit(row.text(1)), Some(Unit::Months(_) | Unit::Week));
         Ok(truncate(midnight(row.int(0))?, row.text(1))?.filter(|_| is_coarse).map(|start| start / DAY).into())
     }),
-    by_row("date_trunc", &[Text, Time], Time, |row| Ok(truncate(row.int(1), row.text(0))?.into())),
+    by_row("date_trunc", &[Text, Time], Time, truncate_time),
     custom("timestampadd", &[Text, Long, Time], |call| {
         let returns = call.data_type(2).clone();
-        call.by_row(returns, |row| add_units(row.int(2), known_unit(row.text(0))?, row.int(1)).map(Value::Int))
+        call.by_row(returns, |row| add_units(row.int(2), known_unit(row.text(0))?, row.int(1), &zone_of(row.returns)))
     }),
     by_row("timestampdiff", &[Text, Time, Time], Long, units_between),
-    by_row("date_format", &[Time, Text], Text, |row| time_patterns::format(row.int(0), row.text(1)).map(Value::Text)),
+    by_row("date_format", &[Time, Text], Text, |row| {
+        let zone = zone_of(row.data_type(0));
+        time_patterns::format(row.int(0), &zone, row.text(1)).map(Value::Text)
+    }),
     custom("to_char, to_varchar", &[Any, Text], |written| match types::is_datetime(written.data_type(0)) {
         true => call("date_format", written.arguments),
-        false => Err(Error::unsupported(format!("{} of anything but a date or a timestamp", written.name))),
+        false => number_formats::to_char(written),
     })
     .shown(""),
     custom("to_date", &[Any, Text], |call| read_time(call, DataType::Date32)).optional(1),
@@ -76,26 +82,28 @@ pub const FUNCTIONS: &[Function] = &[
     })
     .defaults(USUAL_PATTERN),
     by_row("from_unixtime", &[Long, Text], Text, |row| {
-        time_patterns::format(row.int(0).saturating_mul(SECOND), row.text(1)).map(Value::Text)
+        time_patterns::format(row.int(0).saturating_mul(SECOND), &Zone::session(), row.text(1)).map(Value::Text)
     })
     .defaults(USUAL_PATTERN),
     by_row("unix_date", &[Date], Int, |row| Ok(row.int(0).into())),
-    by_row("unix_seconds", &[Time], Long, |row| Ok(row.int(0).div_euclid(SECOND).into())),
-    by_row("unix_millis", &[Time], Long, |row| Ok(row.int(0).div_euclid(1000).into())),
-    by_row("unix_micros", &[Time], Long, |row| Ok(row.int(0).into())),
+    by_row("unix_seconds", &[Time], Long, |row| Ok(row.instant(0).div_euclid(SECOND).into())),
+    by_row("unix_millis", &[Time], Long, |row| Ok(row.instant(0).div_euclid(1000).into())),
+    by_row("unix_micros", &[Time], Long, |row| Ok(row.instant(0).into())),
     by_row("date_from_unix_date", &[Int], Date, |row| date(row).map(|_| row.int(0).into())),
     custom("timestamp_seconds", &[Number], |call| call.argument(0)?.cast(&timestamp())),
-    by_row("timestamp_millis", &[Integer], Time, |row| add_units(0, Unit::Micros(1000), row.int(0)).map(Value::Int)),
-    by_row("timestamp_micros", &[Integer], Time, |row| add_units(0, Unit::Micros(1), row.int(0)).map(Value::Int)),
-    by_row("from_utc_timestamp", &[Time, Text], Time, |row| {
-        calendar::to_local(row.int(0), zone(row.text(1))?).map(Value::Int)
-    }),
-    by_row("to_utc_timestamp", &[Time, Text], Time, |row| {
-        calendar::from_local(row.int(0), zone(row.text(1))?).map(Value::Int)
-    }),
+    by_row("timestamp_millis", &[Integer], Time, |row| add_units(0, Unit::Micros(1000), row.int(0), &Zone::UTC)),
+    by_row("timestamp_micros", &[Integer], Time, |row| add_units(0, Unit::Micros(1), row.int(0), &Zone::UTC)),
+    by_row("from_utc_timestamp", &[Time, Text], Time, |row| Ok(zone(row.text(1))?.local(row.instant(0)).into())),
+    by_row("to_utc_timestamp", &[Time, Text], Time, |row| Ok(zone(row.text(1))?.instant(row.instant(0)).into())),
+    custom("convert_timezone", &[Text, Any, Any], convert_timezone).optional(1).shown(""),
     by_row("make_date", &[Int, Int, Int], Date, |row| make_date(row).map(|date| calendar::days(date).into())),
-    by_row("make_timestamp, try_make_timestamp", &[Int, Int, Int, Int, Int, Double, Text], Time, make_timestamp)
-        .optional(1),
+    by_row(
+        "make_timestamp, try_make_timestamp, make_timestamp_ltz, try_make_timestamp_ltz",
+        &[Int, Int, Int, Int, Int, Double, Text],
+        Time,
+        make_timestamp,
+    )
+    .optional(1),
     custom("make_timestamp_ntz, try_make_timestamp_ntz", &[Int, Int, Int, Int, Int, Double], |call| {
         call.by_row(timestamp_ntz(), make_timestamp)
     }),
@@ -121,11 +129,28 @@ fn date(row: &Row) -> Result<NaiveDate> {
 }
 
 fn time(row: &Row) -> Result<NaiveDateTime> {
-    calendar::time(row.int(0))
+    calendar::time(row.local(0))
 }
 
-fn zone(name: &str) -> Result<Tz> {
-    calendar::zone(name).ok_or_else(|| {
+fn name_in_date(row: &Row, pattern: &str) -> Result<Value> {
+    time_patterns::format(midnight(row.int(0))?, &Zone::UTC, pattern).map(Value::Text)
+}
+
+/// Takes the zone to convert from, which is the session's if it is left out, the zone to convert to, and the time.
+fn convert_timezone(mut call: Call) -> Result<Typed> {
+    if call.arguments.len() == 2 {
+        call.arguments.insert(0, Typed::scalar(Zone::session().name()).named("current_timezone()"));
+    }
+    let name = format!("convert_timezone({})", super::names(&call.arguments));
+    call.coerce(1, Text)?;
+    call.cast(2, &timestamp_ntz())?;
+    let converted =
+        call.by_row(timestamp_ntz(), |row| Ok(zone(row.text(1))?.local(zone(row.text(0))?.instant(row.int(2))).into()));
+    Ok(converted?.named(name))
+}
+
+fn zone(name: &str) -> Result<Zone> {
+    Zone::named(name).ok_or_else(|| {
         Error::new("INVALID_TIMEZONE", format!("'{name}' is not a time zone."))
             .help("Write a place, as in Europe/Oslo, or an offset, as in +01:00.")
     })
@@ -146,7 +171,7 @@ fn add_days(call: Call, sign: i64) -> Result<Typed> {
 
 /// Counts a month as 31 days, unless both are the same day of their months, or the last.
 fn months_between(row: &Row) -> Result<Value> {
-    let (end, start) = (time(row)?, calendar::time(row.int(1))?);
+    let (end, start) = (time(row)?, calendar::time(row.local(1))?);
     let months = f64::from((end.year() - start.year()) * 12 + end.month() as i32 - start.month() as i32);
     if end.day() == start.day() || [end, start].iter().all(|time| days_left_in_month(time.date()) == 0) {
         return Ok(months.into());
@@ -206,17 +231,24 @@ fn truncate(micros: i64, name: &str) -> Result<Option<i64>> {
     }))
 }
 
-fn add_units(start: i64, unit: Unit, count: i64) -> Result<i64> {
+fn truncate_time(row: &Row) -> Result<Value> {
+    let (zone, start) = (Zone::session(), truncate(row.local(1), row.text(0))?);
+    let is_fine = matches!(unit(row.text(0)), Some(Unit::Micros(_)));
+    Ok(start.map(|start| if is_fine { zone.instant_near(start, row.instant(1)) } else { zone.instant(start) }).into())
+}
+
+fn add_units(start: i64, unit: Unit, count: i64, zone: &Zone) -> Result<Value> {
     match unit {
-        Unit::Months(size) => calendar::add_months(start, count.saturating_mul(size)),
-        Unit::Week => add_units(start, Unit::Micros(7 * DAY), count),
-        Unit::Micros(size) => calendar::time(start.saturating_add(count.saturating_mul(size))).map(calendar::micros),
+        Unit::Months(size) => calendar::shift_months(start, count.saturating_mul(size), zone),
+        Unit::Week => calendar::shift_micros(start, count.saturating_mul(7 * DAY), zone),
+        Unit::Micros(size) => calendar::shift_micros(start, count.saturating_mul(size), zone),
     }
+    .map(Value::Int)
 }
 
 fn units_between(row: &Row) -> Result<Value> {
-    let (start, end) = (calendar::time(row.int(1))?, calendar::time(row.int(2))?);
-    let micros = row.int(2).saturating_sub(row.int(1));
+    let (start, end) = (calendar::time(row.local(1))?, calendar::time(row.local(2))?);
+    let micros = row.local(2).saturating_sub(row.local(1));
     Ok(Value::Int(match known_unit(row.text(0))? {
         Unit::Micros(size) => micros / size,
         Unit::Week => micros / (7 * DAY),
@@ -278,7 +310,13 @@ fn read_time(mut asked: Call, to: DataType) -> Result<Typed> {
         return call(cast, vec![asked.argument(0)?, Typed::scalar(types::type_name(&to))]);
     }
     asked.coerce(0, Text)?;
-    asked.by_row(timestamp(), |row| time_patterns::parse(row.text(0), row.text(1)).map(Value::Int))?.cast(&to)
+    let read_as = if to == DataType::Date32 { timestamp() } else { to.clone() };
+    let read = asked.by_row(read_as, |row| {
+        let (local, named) = time_patterns::parse(row.text(0), row.text(1))?;
+        let named = named.filter(|_| *row.returns != timestamp_ntz());
+        Ok(named.unwrap_or_else(|| zone_of(row.returns)).instant(local).into())
+    });
+    read?.cast(&to)
 }
 
 fn no_such_time() -> Error {
@@ -294,5 +332,5 @@ fn make_timestamp(row: &Row) -> Result<Value> {
         .and_hms_opt(row.int(3) as u32, row.int(4) as u32, 0)
         .filter(|_| (0.0..=60.0).contains(&row.float(5)));
     let local = calendar::micros(minute.ok_or_else(no_such_time)?) + (row.float(5) * 1e6).round() as i64;
-    if row.has(6) { calendar::from_local(local, zone(row.text(6))?) } else { Ok(local) }.map(Value::Int)
+    Ok(if row.has(6) { zone(row.text(6))? } else { zone_of(row.returns) }.instant(local).into())
 }

@@ -103,8 +103,11 @@ fn write(value: &Value, data_type: &DataType) -> Result<String> {
             format!("{{{}}}", joined(&mut value.list().iter().map(entry))?)
         }
         (_, DataType::Timestamp(_, zone), _) => {
-            let layout = if zone.is_some() { "%Y-%m-%dT%H:%M:%S%.3fZ" } else { "%Y-%m-%dT%H:%M:%S%.3f" };
-            quoted(&calendar::time(value.int())?.format(layout).to_string())
+            let offset = calendar::zone_of(data_type).offset(value.int());
+            let suffix =
+                zone.as_ref().map(|_| if offset == 0 { "Z".to_owned() } else { calendar::offset_text(offset, ":") });
+            let local = calendar::time(value.int().saturating_add(offset))?.format("%Y-%m-%dT%H:%M:%S%.3f");
+            quoted(&format!("{local}{}", suffix.unwrap_or_default()))
         }
         (_, &VARIANT, _) => cast::text(value, data_type)?,
         (Value::Bytes(_), ..) => return Err(Error::unsupported("binary values in to_json")),

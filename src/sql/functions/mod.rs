@@ -11,14 +11,17 @@ mod definition;
 pub mod generators;
 mod hashes;
 mod json;
+mod json_schema;
 mod maths;
 mod missing;
+mod number_formats;
 mod padding;
 mod patterns;
 pub mod random;
 mod strings;
 mod structures;
 mod time_patterns;
+pub mod time_windows;
 mod variants;
 
 use self::definition::Function;
@@ -31,13 +34,16 @@ pub use self::{
 use super::typed::Typed;
 use crate::{Error, Result, words};
 
-const TABLES: [&[Function]; 13] = [
+const TABLES: &[&[Function]] = &[
     conditions::FUNCTIONS,
     casts::FUNCTIONS,
     arithmetic::FUNCTIONS,
     structures::FUNCTIONS,
     strings::FUNCTIONS,
     dates::FUNCTIONS,
+    time_windows::FUNCTIONS,
+    number_formats::FUNCTIONS,
+    json_schema::FUNCTIONS,
     maths::FUNCTIONS,
     patterns::FUNCTIONS,
     collections::FUNCTIONS,
@@ -49,7 +55,7 @@ const TABLES: [&[Function]; 13] = [
 
 /// Applies a function whose result depends on its arguments alone. `name` is in lower case.
 pub fn call(name: &str, arguments: Vec<Typed>) -> Result<Typed> {
-    match TABLES.into_iter().flatten().find(|function| function.is_called(name)) {
+    match TABLES.iter().copied().flatten().find(|function| function.is_called(name)) {
         Some(function) => function.apply(name, arguments),
         None => Err(missing::error(name)),
     }

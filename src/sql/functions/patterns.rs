@@ -18,31 +18,30 @@ use crate::{
 pub const FUNCTIONS: &[Function] = &[
     by_row("like", &[Text, Text, Text], Bool, |row| like(row, "(?s)")).optional(1).shown("{0} LIKE {1}"),
     by_row("ilike", &[Text, Text, Text], Bool, |row| like(row, "(?si)")).optional(1).shown("ilike({0}, {1})"),
-    by_row("rlike, regexp, regexp_like", &[Text, Text], Bool, |row| {
-        Ok(java(row.text(1))?.is_match(row.text(0)).into())
-    })
-    .shown("{F}({*})"),
-    by_row("regexp_count", &[Text, Text], Int, |row| Ok(java(row.text(1))?.find_iter(row.text(0)).count().into())),
+    by_row("rlike, regexp, regexp_like", &[Text, Text], Bool, |row| Ok(searcher(row)?.is_match(row.text(0)).into()))
+        .shown("{F}({*})"),
+    by_row("regexp_count", &[Text, Text], Int, |row| Ok(searcher(row)?.find_iter(row.text(0)).count().into())),
     by_row("regexp_substr", &[Text, Text], Text, |row| {
-        Ok(java(row.text(1))?.find(row.text(0)).map(|found| found.as_str()).filter(|found| !found.is_empty()).into())
+        Ok(searcher(row)?.find(row.text(0)).map(|found| found.as_str()).filter(|found| !found.is_empty()).into())
     }),
     by_row("regexp_instr", &[Text, Text, Int], Int, |row| {
-        let before = java(row.text(1))?.find(row.text(0)).and_then(|found| row.text(0).get(..found.start()));
+        let before = searcher(row)?.find(row.text(0)).and_then(|found| row.text(0).get(..found.start()));
         Ok(before.map_or(0, |before| before.chars().count() + 1).into())
     })
     .defaults(&["0"]),
     by_row("regexp_extract", &[Text, Text, Int], Text, |row| {
-        java(row.text(1))?.captures(row.text(0)).map_or(Ok(""), |found| group(&found, row.int(2))).map(Value::from)
+        searcher(row)?.captures(row.text(0)).map_or(Ok(""), |found| group(&found, row.int(2))).map(Value::from)
     })
     .defaults(&["1"]),
     by_row("regexp_extract_all", &[Text, Text, Int], Texts, |row| {
-        let regex = java(row.text(1))?;
+        let regex = searcher(row)?;
         let matches = regex.captures_iter(row.text(0)).enumerate();
         matches.map(|(at, found)| limits::check_elements(at + 1).and_then(|()| group(&found, row.int(2)))).collect()
     })
     .defaults(&["1"]),
     by_row("regexp_replace", &[Text, Text, Text, Int], Text, replace).defaults(&["1"]),
     by_row("split", &[Text, Text, Int], Texts, |row| {
+        searcher(row)?;
         Ok(split(row.text(0), row.text(1), row.int(2))?.into_iter().collect())
     })
     .defaults(&["-1"]),
@@ -57,6 +56,7 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 const MAX_KEPT: usize = 64;
+const SHORT_PATTERN_BYTES: usize = 1000;
 
 thread_local! {
     /// A pattern is nearly always the same for every row.
@@ -87,6 +87,16 @@ fn refusal(pattern: &str, error: &regex::Error) -> Error {
         (_, Some(syntax)) => Error::unsupported(format!("{syntax} in a regular expression")),
         _ => Error::new("INVALID_PARAMETER_VALUE.PATTERN", format!("'{pattern}' is not a valid regular expression.")),
     }
+}
+
+/// A search with a long pattern may try all of it at each place in the text.
+fn spend_on_search(row: &Row) -> Result<()> {
+    if row.text(1).len() > SHORT_PATTERN_BYTES { row.spend_pairs(0, 1) } else { Ok(()) }
+}
+
+/// The regular expression in the second argument.
+fn searcher(row: &Row) -> Result<Rc<Regex>> {
+    java(row.text(1)).and_then(|regex| spend_on_search(row).map(|()| regex))
 }
 
 /// In Java, `\d`, `\w` and `\s` match only ASCII.
@@ -132,8 +142,9 @@ fn like(row: &Row, flags: &str) -> Result<Value> {
             };
         }
         Ok(translated + "$")
-    });
-    Ok(regex?.is_match(row.text(0)).into())
+    })?;
+    spend_on_search(row)?;
+    Ok(regex.is_match(row.text(0)).into())
 }
 
 fn group<'a>(found: &Captures<'a>, index: i64) -> Result<&'a str> {
@@ -152,7 +163,7 @@ fn replace(row: &Row) -> Result<Value> {
     let start = text.char_indices().nth((row.int(3) - 1).max(0) as usize).map_or(text.len(), |(at, _)| at);
     let (before, text) = text.split_at(start);
     let (mut result, mut copied) = (before.to_owned(), 0);
-    for found in java(row.text(1))?.captures_iter(text) {
+    for found in searcher(row)?.captures_iter(text) {
         let whole = found.get_match();
         result += text.get(copied..whole.start()).unwrap_or_default();
         copied = whole.end();

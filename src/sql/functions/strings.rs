@@ -37,6 +37,7 @@ pub const FUNCTIONS: &[Function] = &[
     by_row("right", &[Text, Int], Text, |row| Ok(substring(row.value(0), -row.int(1), row.int(1)))),
     custom("trim, ltrim, rtrim", &[Text, Text], trim).optional(1).shown(""),
     by_row("btrim", &[Text, Text], Text, |row| {
+        row.spend_pairs(0, 1)?;
         Ok(row.text(0).trim_matches(|character| if row.has(1) { row.text(1) } else { " " }.contains(character)).into())
     })
     .optional(1),
@@ -62,6 +63,7 @@ pub const FUNCTIONS: &[Function] = &[
     })
     .defaults(&[""]),
     by_row("translate", &[Text, Text, Text], Text, |row| {
+        row.spend_pairs(0, 1)?;
         let position = |character| row.text(1).chars().position(|known| known == character);
         let translated = |character| position(character).map_or(Some(character), |at| row.text(2).chars().nth(at));
         Ok(row.text(0).chars().filter_map(translated).collect::<String>().into())
@@ -101,6 +103,12 @@ pub const FUNCTIONS: &[Function] = &[
     })
     .repeating()
     .sees_nulls(),
+    by_row("levenshtein", &[Text, Text, Int], Int, |row| {
+        row.spend_pairs(0, 1)?;
+        let distance = strsim::levenshtein(row.text(0), row.text(1)) as i64;
+        Ok(if row.has(2) && distance > row.int(2) { -1 } else { distance }.into())
+    })
+    .optional(1),
     by_row("mask", &[Text, Text, Text, Text, Text], Text, mask).defaults(&["X", "x", "n", "NULL"]).sees_nulls(),
     by_row("format_number", &[Number, Any], Text, format_number),
     custom("encode", &[Text, Text], |call| recode(call, DataType::Binary)),
@@ -183,6 +191,7 @@ fn trim(call: Call) -> Result<Typed> {
         only => format!("{}({})", call.name, super::names(only)),
     };
     let trimmed = call.by_row(DataType::Utf8, move |row| {
+        row.spend_pairs(0, 1)?;
         let (characters, text) = if row.has(1) { (row.text(0), row.text(1)) } else { (" ", row.text(0)) };
         let text = text.trim_start_matches(|character| from_start && characters.contains(character));
         Ok(text.trim_end_matches(|character| from_end && characters.contains(character)).into())

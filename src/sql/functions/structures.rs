@@ -7,6 +7,7 @@ use arrow::{
     compute::{is_null, nullif},
     datatypes::DataType,
 };
+use indexmap::IndexMap;
 
 use super::{
     definition::{Call, Function, Kind::*, by_row, custom, unify},
@@ -59,7 +60,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     custom("map_contains_key", &[Map, Any], |mut call| {
         align_key(&mut call)?;
-        call.by_row(DataType::Boolean, |row| Ok(entry(row).is_some().into()))
+        call.by_row(DataType::Boolean, |row| Ok(entry(row)?.is_some().into()))
     }),
     custom("map_concat", &[Map], |mut call| {
         let returns = call.unify()?;
@@ -80,6 +81,7 @@ pub const FUNCTIONS: &[Function] = &[
             make_map(row.list(0).iter().map(key_and_value))
         })
     }),
+    custom("maps_zip by key", &[Map, Map], zip_maps),
     by_row("array_size", &[Array], Int, |row| Ok(row.list(0).len().into())),
     custom("size, cardinality", &[Any], |call| match call.data_type(0) {
         DataType::List(_) | DataType::Map(..) | DataType::Null => {
@@ -158,6 +160,26 @@ pub fn make_map(entries: impl Iterator<Item = (Value, Value)>) -> Result<Value> 
     entries.collect()
 }
 
+/// For `map_zip_with`: each key of either map, with its value in each.
+fn zip_maps(mut call: Call) -> Result<Typed> {
+    let [(left_key, left), (right_key, right)] = [0, 1].map(|side| {
+        entry_types(call.data_type(side))
+            .map_or((DataType::Null, DataType::Null), |(key, value)| (key.clone(), value.clone()))
+    });
+    let key = types::common(&left_key, &right_key, Strings::Stay)
+        .ok_or_else(|| mismatch("MAP_ZIP_WITH_DIFF_TYPES", "The two maps need keys of one type."))?;
+    call.cast(0, &map(key.clone(), left.clone()))?;
+    call.cast(1, &map(key.clone(), right.clone()))?;
+    call.by_row(array(structure([("key", key), ("left", left), ("right", right)])), |row| {
+        let mut zipped: IndexMap<_, _> =
+            row.list(0).iter().map(|it| (it.item(0), (it.item(1), &Value::Null))).collect();
+        for entry in row.list(1) {
+            zipped.entry(entry.item(0)).or_insert((&Value::Null, &Value::Null)).1 = entry.item(1);
+        }
+        Ok(zipped.into_iter().map(|(key, (left, right))| Value::from_iter([key, left, right])).collect())
+    })
+}
+
 fn map_part(call: Call, part_type: fn(DataType, DataType) -> DataType, part: fn(&Value) -> &Value) -> Result<Typed> {
     let (key, value) = entry_types(call.data_type(0)).unwrap_or((&DataType::Null, &DataType::Null));
     let returns = array(part_type(key.clone(), value.clone()));
@@ -210,8 +232,9 @@ pub fn field_at(value: Typed, index: usize) -> Result<Typed> {
     Typed::apply(kernel, vec![value, Typed::scalar(index as i32)])
 }
 
-fn entry<'a>(row: &Row<'a>) -> Option<&'a Value> {
-    row.list(0).iter().find(|entry| entry.item(0) == row.value(1))
+fn entry<'a>(row: &Row<'a>) -> Result<Option<&'a Value>> {
+    row.spend(row.list(0).len())?;
+    Ok(row.list(0).iter().find(|entry| entry.item(0) == row.value(1)))
 }
 
 /// Brings a map's keys and the key that is asked for to one type. Gives the type of its values.
@@ -227,7 +250,7 @@ fn align_key(call: &mut Call) -> Result<DataType> {
 
 fn look_up(mut call: Call) -> Result<Typed> {
     let returns = align_key(&mut call)?;
-    call.by_row(returns, |row| Ok(entry(row).map(|entry| entry.item(1)).into()))
+    call.by_row(returns, |row| Ok(entry(row)?.map(|entry| entry.item(1)).into()))
 }
 
 fn subscript(call: Call) -> Result<Typed> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use chrono::{Datelike, NaiveDate, Timelike};
 
-use crate::{Error, Result, sql::values::calendar};
+use crate::{Error, Result, columnar::zone::Zone, sql::values::calendar};
 
 #[rustfmt::skip]
 const MONTHS: [&str; 12] = [
@@ -60,8 +60,8 @@ fn name(names: &[&'static str], index: usize, width: usize) -> &'static str {
     whole.get(..3).filter(|_| width < 4).unwrap_or(whole)
 }
 
-pub fn format(micros: i64, pattern: &str) -> Result<String> {
-    let (time, mut text) = (calendar::time(micros)?, String::new());
+pub fn format(instant: i64, zone: &Zone, pattern: &str) -> Result<String> {
+    let (time, offset, mut text) = (calendar::time(zone.local(instant))?, zone.offset(instant), String::new());
     for part in parts(pattern)? {
         let (letter, width) = match part {
             Part::Field(letter, width) => (letter, width),
@@ -91,25 +91,28 @@ pub fn format(micros: i64, pattern: &str) -> Result<String> {
             ('S', _) => format!("{:09}", time.nanosecond()).chars().take(width).collect(),
             ('a', _) => if time.hour12().0 { "PM" } else { "AM" }.to_owned(),
             ('G', _) => if time.year() > 0 { "AD" } else { "BC" }.to_owned(),
-            ('X', _) | ('Z', 5) => "Z".to_owned(),
-            ('x', 1) => "+00".to_owned(),
-            ('x', 3 | 5) => "+00:00".to_owned(),
-            ('Z', 4) => "GMT".to_owned(),
-            ('x' | 'Z', _) => "+0000".to_owned(),
-            _ => "UTC".to_owned(),
+            ('X', _) | ('Z', 5) if offset == 0 => "Z".to_owned(),
+            ('Z', 4) if offset == 0 => "GMT".to_owned(),
+            ('Z', 4) => format!("GMT{}", calendar::offset_text(offset, ":")),
+            ('X' | 'x', 1) => calendar::offset_text(offset, ":").trim_end_matches(":00").replace(':', ""),
+            ('X' | 'x', 3 | 5) | ('Z', 5) => calendar::offset_text(offset, ":"),
+            ('X' | 'x' | 'Z', _) => calendar::offset_text(offset, ""),
+            ('z', _) if zone.name() != "UTC" => return Err(Error::unsupported("z in a date pattern, except in UTC")),
+            _ => zone.name().to_owned(),
         };
     }
     Ok(text)
 }
 
-pub fn parse(text: &str, pattern: &str) -> Result<i64> {
+/// The time on the clock, and the zone that the text names, if any.
+pub fn parse(text: &str, pattern: &str) -> Result<(i64, Option<Zone>)> {
     if pattern.contains('[') {
         return Err(Error::unsupported("reading a date by a pattern with optional sections"));
     }
     let parts = parts(pattern)?;
     let mut scanner = TimeScanner { rest: text, fields: HashMap::new(), zone: None };
-    let instant = parts.iter().try_for_each(|part| scanner.read(part)).and_then(|()| scanner.instant());
-    instant.ok_or_else(|| {
+    let time = parts.iter().try_for_each(|part| scanner.read(part)).and_then(|()| scanner.time());
+    time.ok_or_else(|| {
         Error::new("CANNOT_PARSE_TIMESTAMP", format!("'{text}' does not fit the pattern '{pattern}'."))
             .help("try_to_timestamp gives NULL there instead.")
     })
@@ -163,7 +166,7 @@ impl<'a> TimeScanner<'a> {
         self.take(name(names, index, width).len()).map(|_| index as u32)
     }
 
-    fn instant(&self) -> Option<i64> {
+    fn time(&self) -> Option<(i64, Option<Zone>)> {
         let field = |letter, default| self.fields.get(&letter).copied().unwrap_or(default);
         let date = match self.fields.get(&'D') {
             Some(ordinal) => NaiveDate::from_yo_opt(field('y', 1970) as i32, *ordinal),
@@ -177,6 +180,6 @@ impl<'a> TimeScanner<'a> {
             field('S', 0),
         )?;
         let local = self.rest.is_empty().then(|| calendar::micros(time))?;
-        self.zone.map_or(Some(local), |zone| calendar::from_local(local, calendar::zone(zone)?).ok())
+        Some((local, self.zone.map_or(Some(None), |name| Zone::named(name).map(Some))?))
     }
 }

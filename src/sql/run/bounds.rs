@@ -8,7 +8,7 @@ use datafusion_expr::{BinaryExpr, Expr, Operator};
 
 use super::Slot;
 use crate::{
-    columnar::{Bounds, ColumnPath, Comparison},
+    columnar::{Bounds, ColumnPath, Comparison, zone::Zone},
     sql::values::{Value, cast, types},
 };
 
@@ -132,10 +132,11 @@ fn widens(from: &DataType, to: &DataType) -> bool {
             wide_scale >= scale && wide - wide_scale >= precision - scale
         }
         (Some((precision, _)), None) => *to == DataType::Float64 && precision <= 15,
-        _ => matches!(
-            (from, to),
-            (DataType::Float32, DataType::Float64)
-                | (DataType::Date32 | DataType::Timestamp(..), DataType::Timestamp(..))
-        ),
+        _ => match (from, to) {
+            (DataType::Float32, DataType::Float64) | (DataType::Date32, DataType::Timestamp(..)) => true,
+            // Where the clocks change, times and instants are not in the same order.
+            (DataType::Timestamp(..), DataType::Timestamp(..)) => Zone::session().name() == "UTC",
+            _ => false,
+        },
     }
 }

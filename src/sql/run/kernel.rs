@@ -9,14 +9,20 @@ use arrow::{array::ArrayRef, datatypes::DataType};
 use datafusion_common::DataFusionError;
 use datafusion_expr::{ColumnarValue, Expr, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility};
 
-use super::Rows;
+use super::{Budget, Rows};
 use crate::{
     Result,
+    columnar::zone::Zone,
     sql::{
         limits,
-        values::{Value, size},
+        values::{Value, calendar, size},
     },
 };
+
+/// A call of up to this many steps is paid for with its row.
+const FREE_STEPS: usize = 10_000;
+const STEPS_A_ROW: usize = 5;
+const BYTES_A_STEP: usize = 8;
 
 type Body = dyn Fn(&[Expr], &Rows) -> Result<ArrayRef> + Send + Sync;
 
@@ -67,12 +73,13 @@ impl Kernel {
             }
             let columns = arrays.iter().map(|array| Value::read(array)).collect::<Result<Vec<_>>>()?;
             let types: Vec<_> = arrays.iter().map(|array| array.data_type()).collect();
-            let mut row = Row { values: Vec::new(), types: &types, returns: &returns };
+            let mut row = Row { values: Vec::new(), types: &types, returns: &returns, budget: rows.context.budget };
             let (mut results, mut bytes) = (Vec::new(), 0);
             for at in 0..columns.iter().map(Vec::len).max().unwrap_or(1) {
                 row.values.clear();
                 row.values.extend(columns.iter().filter_map(|column| column.get(at).or(column.first())));
                 let is_null = !sees_nulls && row.values.iter().any(|value| value.is_null());
+                row.spend(row.values.iter().map(|value| value.bytes().len() / BYTES_A_STEP).sum())?;
                 let result = if is_null { Value::Null } else { function(&row)? };
                 bytes += result.weight();
                 limits::check_value_bytes(result.bytes().len())?;
@@ -100,6 +107,7 @@ pub struct Row<'a> {
     pub values: Vec<&'a Value>,
     types: &'a [&'a DataType],
     pub returns: &'a DataType,
+    budget: &'a Budget,
 }
 
 impl<'a> Row<'a> {
@@ -118,6 +126,29 @@ impl<'a> Row<'a> {
 
     pub fn int(&self, index: usize) -> i64 {
         self.value(index).int()
+    }
+
+    /// The date and time that a timestamp shows.
+    pub fn local(&self, index: usize) -> i64 {
+        calendar::zone_of(self.data_type(index)).local(self.int(index))
+    }
+
+    /// The instant of a timestamp. One with no zone is taken to be in the session's.
+    pub fn instant(&self, index: usize) -> i64 {
+        match self.data_type(index) {
+            DataType::Timestamp(_, None) => Zone::session().instant(self.int(index)),
+            _ => self.int(index),
+        }
+    }
+
+    /// Counts a long call against the query's work, before it starts.
+    pub fn spend(&self, steps: usize) -> Result<()> {
+        if steps > FREE_STEPS { self.budget.spend(steps / STEPS_A_ROW) } else { Ok(()) }
+    }
+
+    /// For a call that may compare each byte of one string with each byte of another.
+    pub fn spend_pairs(&self, left: usize, right: usize) -> Result<()> {
+        self.spend(self.text(left).len().saturating_mul(self.text(right).len()))
     }
 
     pub fn float(&self, index: usize) -> f64 {

@@ -57,7 +57,7 @@ impl Cursor<'_, '_> {
         Ok(Insert { table, overwrite, partition, columns, by_name, replace_where, query: self.query()? })
     }
 
-    fn partition(&mut self) -> Result<Vec<(String, Option<Expr>)>> {
+    pub fn partition(&mut self) -> Result<Vec<(String, Option<Expr>)>> {
         let column = |cursor: &mut Self| {
             Ok((cursor.identifier()?, cursor.eat(Token::Eq).then(|| cursor.written_expression()).transpose()?))
         };
@@ -81,7 +81,7 @@ impl Cursor<'_, '_> {
         Ok(Statement::Update { table, alias, assignments, condition: self.after("WHERE", Self::written_expression)? })
     }
 
-    fn assignment(&mut self) -> Result<Assignment> {
+    pub fn assignment(&mut self) -> Result<Assignment> {
         let target = self.name()?;
         self.require(Token::Eq)?;
         Ok(Assignment { target, value: self.written_expression()? })

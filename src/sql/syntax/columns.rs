@@ -25,21 +25,6 @@ pub struct AlterColumns {
     pub edits: Vec<(FieldPath, ColumnEdit)>,
 }
 
-impl AlterColumns {
-    /// Gives `None` for any other statement.
-    pub fn parse(text: &str) -> Option<Result<Self>> {
-        // Most statements are told apart without being split into tokens twice.
-        text.as_bytes().windows(5).find(|word| word.eq_ignore_ascii_case(b"ALTER"))?;
-        let mut is_it = false;
-        let statement = super::read(text, |cursor| {
-            let table = cursor.alter_columns_start().ok_or_else(|| cursor.expected("ALTER COLUMN"))?;
-            is_it = true;
-            Ok(Self { table, edits: cursor.column_edits()? })
-        });
-        is_it.then_some(statement)
-    }
-}
-
 impl ColumnDefinition {
     /// An identity column's start and step, and whether a write may give it a value.
     pub(crate) fn identity(&self) -> Option<(i64, i64, bool)> {
@@ -88,12 +73,13 @@ impl Cursor<'_, '_> {
         Ok(self.dialect.written(Box::new(call), span))
     }
 
-    /// Reads `ALTER TABLE t ALTER COLUMN`, and gives the table.
-    fn alter_columns_start(&mut self) -> Option<Name> {
-        let table = self.take("ALTER TABLE").then(|| self.name().ok())??;
-        self.take_any(&["ALTER", "CHANGE"])?;
+    pub fn alter_columns(&mut self) -> Result<Option<AlterColumns>> {
+        let Some(table) = self.after("ALTER TABLE", Self::name)? else { return Ok(None) };
+        if self.take_any(&["ALTER", "CHANGE"]).is_none() {
+            return Ok(None);
+        }
         self.take("COLUMN");
-        Some(table)
+        Ok(Some(AlterColumns { table, edits: self.column_edits()? }))
     }
 
     fn column_edits(&mut self) -> Result<Vec<(FieldPath, ColumnEdit)>> {

@@ -5,16 +5,17 @@ use sqlparser::tokenizer::Token;
 use super::cursor::{Cursor, is_among};
 use crate::{
     Error, Result,
+    columnar::zone,
     script::comment_length,
     sql::statement::{Alteration, AsOf, Name, Statement},
 };
 
 #[rustfmt::skip]
-const MISSING_STATEMENTS: [&str; 32] = [
+const MISSING_STATEMENTS: &[&str] = &[
     "ADD ARCHIVE", "ADD FILE", "ADD JAR", "ALTER CATALOG", "ALTER DATABASE", "ALTER NAMESPACE", "ALTER SCHEMA",
     "ALTER VIEW", "ANALYZE TABLE", "ANALYZE TABLES", "BEGIN", "CACHE", "CLEAR CACHE", "COMMIT", "COPY INTO",
     "DECLARE", "DENY", "EXECUTE IMMEDIATE", "EXPLAIN", "GENERATE", "GRANT", "LIST", "LOAD DATA", "MSCK REPAIR",
-    "REPAIR TABLE", "REVOKE", "ROLLBACK", "SET TIME ZONE", "SET VAR", "SET VARIABLE", "START TRANSACTION", "UNCACHE",
+    "REPAIR TABLE", "REVOKE", "ROLLBACK", "SET VAR", "SET VARIABLE", "START TRANSACTION", "UNCACHE",
 ];
 pub const DATABASE: [&str; 3] = ["DATABASE", "SCHEMA", "NAMESPACE"];
 
@@ -54,7 +55,10 @@ impl Cursor<'_, '_> {
         if self.at_end() {
             return Err(Error::new("PARSE_EMPTY_STATEMENT", "There is no statement to run."));
         }
-        self.lacks("", &MISSING_STATEMENTS)?;
+        if self.take("SET TIME ZONE") {
+            return Ok(Statement::Set { key: Some(zone::SETTING.to_owned()), value: Some(self.time_zone()?) });
+        }
+        self.lacks("", MISSING_STATEMENTS)?;
         if self.at("WITH") {
             return self.starting_with_ctes();
         }

@@ -22,7 +22,7 @@ impl Cursor<'_, '_> {
         let temporary = self.take_any(&["TEMPORARY", "TEMP"]).is_some();
         self.lacks("CREATE ", &["FUNCTION", "WIDGET"])?;
         if self.take("VIEW") {
-            return self.create_view(replace, temporary);
+            return self.view_definition(replace, temporary)?.into_statement();
         }
         if temporary {
             self.lacks("CREATE TEMPORARY ", &["TABLE"])?;
@@ -47,7 +47,7 @@ impl Cursor<'_, '_> {
         self.create_table(IfExists::MustReplace)
     }
 
-    fn if_exists(&mut self, replace: bool) -> Result<IfExists> {
+    pub fn if_exists(&mut self, replace: bool) -> Result<IfExists> {
         match (replace, self.at("IF NOT EXISTS")) {
             (true, true) => Err(self.expected("a name").help("Choose one of OR REPLACE and IF NOT EXISTS.")),
             (true, false) => Ok(IfExists::Replace),
@@ -63,22 +63,6 @@ impl Cursor<'_, '_> {
         }
         self.lacks("a database ", &["WITH DBPROPERTIES", "WITH PROPERTIES"])?;
         Ok(Statement::CreateDatabase { name, if_not_exists, location, comment })
-    }
-
-    fn create_view(&mut self, replace: bool, temporary: bool) -> Result<Statement> {
-        let (existing, name) = (self.if_exists(replace)?, self.name()?);
-        let has_columns = *self.peek(0) == Token::LParen;
-        let column = |cursor: &mut Self| {
-            let name = cursor.identifier()?;
-            if matches!(cursor.peek(0), Token::Word(_)) {
-                return Err(Error::unsupported("types or comments on a view's columns").at(cursor.span()));
-            }
-            Ok(name)
-        };
-        let columns = if has_columns { self.bracketed_list(column)? } else { Vec::new() };
-        self.lacks("CREATE VIEW with ", &["USING", "COMMENT", "TBLPROPERTIES", "WITH SCHEMA"])?;
-        self.expect("AS")?;
-        Ok(Statement::CreateView { name, columns, query: self.query()?, temporary, existing })
     }
 
     fn create_table(&mut self, existing: IfExists) -> Result<Statement> {

@@ -4,6 +4,7 @@ use sqlparser::{ast, tokenizer::Token};
 
 use super::{
     cursor::{Cursor, is_among},
+    pivot,
     tree::{self, call},
 };
 use crate::{
@@ -22,8 +23,10 @@ impl Cursor<'_, '_> {
     /// What sqlparser takes for an expression: also the rows after `VALUES`, and `GROUPING SETS`.
     pub fn clause_expression(&mut self) -> Result<ast::Expr> {
         if matches!(self.peek(0), Token::Word(word) if word.quote_style == Some(tree::MADE_UP)) {
-            self.advance();
-            return Ok(ast::Expr::Tuple(self.list(Self::expression)?));
+            return match self.ident()?.value.as_str() {
+                tree::INLINE_TABLE => Ok(ast::Expr::Tuple(self.list(Self::expression)?)),
+                kind => self.pivot(kind == pivot::UNPIVOT),
+            };
         }
         if self.take("GROUPING SETS") {
             return Ok(ast::Expr::GroupingSets(self.bracketed_list(|cursor| {

@@ -87,7 +87,7 @@ fn token(text: &str, first: char) -> Result<(Token, usize)> {
             Ok((token(inside.to_owned()), length + 1))
         }
         [b'`', ..] => backticked(text),
-        [b'$', b'{', ..] => Err(Error::unsupported("variables such as ${name}").help("Write the value in its place.")),
+        [b'$', b'{', ..] => Err(Error::unsupported("${name} here").help("Write the value in its place.")),
         _ => Ok(number(text)
             .or_else(|| word(text))
             .or_else(|| symbol(text))

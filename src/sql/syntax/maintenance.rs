@@ -2,7 +2,7 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::{cursor::Cursor, read};
+use super::cursor::Cursor;
 use crate::{
     Error, Result,
     sql::statement::{Name, Query, Statement},
@@ -19,19 +19,8 @@ pub enum Inventory {
     Query(Query),
 }
 
-/// Gives `None` for any other statement.
-pub fn parse(text: &str) -> Result<Option<Maintenance>> {
-    read(text, |cursor| {
-        let statement = cursor.maintenance()?;
-        while statement.is_none() && !cursor.at_end() {
-            cursor.advance();
-        }
-        Ok(statement)
-    })
-}
-
 impl Cursor<'_, '_> {
-    fn maintenance(&mut self) -> Result<Option<Maintenance>> {
+    pub fn maintenance(&mut self) -> Result<Option<Maintenance>> {
         match self.take_any(&["ALTER TABLE", "GENERATE", "VACUUM"]) {
             Some("ALTER TABLE") => {
                 let table = self.name()?;

@@ -19,13 +19,18 @@ mod lexer;
 pub(super) mod maintenance;
 mod operands;
 pub(super) mod parsed;
+pub(super) mod pivot;
 mod redshift;
 mod rewrite;
+mod routines;
+pub(super) mod session;
+pub(super) mod substitution;
 #[cfg(test)]
 mod tests;
 pub(super) mod tree;
 mod types;
 pub(super) mod uses;
+pub(crate) mod views;
 
 use arrow::datatypes::DataType;
 

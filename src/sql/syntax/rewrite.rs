@@ -9,6 +9,7 @@ use sqlparser::{
 use super::{
     cursor::{Cursor, is_among, is_word},
     dialect::Spark,
+    pivot::{PIVOT, UNPIVOT},
     tree,
 };
 use crate::{Error, Result, error::Span, sql::limits};
@@ -60,7 +61,7 @@ impl Rewriter<'_> {
 
     fn token(&mut self, token: &Token, [next, after_next]: [&Token; 2], span: Span) -> Result<()> {
         let is_from_first = self.tokens.first().is_some_and(|first| is_word(&first.token, "FROM"));
-        if let Some(missing) = lacking(token, next, after_next, is_from_first) {
+        if let Some(missing) = lacking(token, next, is_from_first) {
             return Err(Error::unsupported(missing).at(span));
         }
         let Token::Word(word) = token else {
@@ -86,9 +87,12 @@ impl Rewriter<'_> {
         if is_word(token, "VALUES") && (starts_query || starts_table) {
             // Spark's rows need no brackets, and this is the one place in FROM where sqlparser takes a bare expression.
             self.insert(if starts_query { "SELECT * FROM" } else { "" }, span);
-            self.push(Token::make_word(tree::INLINE_TABLE, Some(tree::MADE_UP)), span);
-            self.insert("TIMESTAMP AS OF", span);
-            self.push(Token::make_word(tree::INLINE_TABLE, Some(tree::MADE_UP)), span);
+            self.made_up_table(tree::INLINE_TABLE, span);
+        } else if (is_word(token, PIVOT) && *next == Token::LParen)
+            || (is_word(token, UNPIVOT) && (*next == Token::LParen || is_word(after_next, "NULLS")))
+        {
+            self.insert("CROSS JOIN", span);
+            self.made_up_table(&word.value.to_uppercase(), span);
         } else if is_word(token, "TABLE") && starts_query && matches!(next, Token::Word(_)) {
             self.insert("SELECT * FROM", span);
         } else if is_word(token, "FOR")
@@ -104,6 +108,13 @@ impl Rewriter<'_> {
             self.push(Token::Word(Word { keyword: Keyword::NoKeyword, ..word.clone() }), span);
         }
         Ok(())
+    }
+
+    /// What follows is read by [`Cursor::clause_expression`].
+    fn made_up_table(&mut self, name: &str, span: Span) {
+        self.push(Token::make_word(name, Some(tree::MADE_UP)), span);
+        self.insert("TIMESTAMP AS OF", span);
+        self.push(Token::make_word(name, Some(tree::MADE_UP)), span);
     }
 
     fn description(&mut self, span: Span) {
@@ -145,14 +156,12 @@ impl Rewriter<'_> {
 }
 
 /// Names the valid Spark that starts here, if the lab lacks it.
-fn lacking(token: &Token, next: &Token, after_next: &Token, is_from_first: bool) -> Option<&'static str> {
+fn lacking(token: &Token, next: &Token, is_from_first: bool) -> Option<&'static str> {
     match (token, next) {
         (Token::VerticalBarRightAngleBracket, _) => Some("the pipe operator |>"),
         (Token::Word(_), Token::LParen) if is_word(token, "TABLESAMPLE") => Some("TABLESAMPLE"),
-        (Token::Word(_), Token::LParen) if is_word(token, "PIVOT") => Some("PIVOT"),
         (Token::Word(_), Token::LParen) if is_word(token, "IDENTIFIER") => Some("IDENTIFIER"),
         (Token::Word(_), Token::LParen) if is_word(token, "WITH") => Some("table options in WITH (…)"),
-        _ if is_word(token, "UNPIVOT") && (*next == Token::LParen || is_word(after_next, "NULLS")) => Some("UNPIVOT"),
         _ if is_word(token, "INSERT") && is_among(next, "INTO OVERWRITE") && is_from_first => {
             Some("FROM before INSERT")
         }

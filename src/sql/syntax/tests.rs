@@ -22,7 +22,7 @@ fn errors_mark_the_token_at_fault() {
         ("CREATE TABLE t (id TEXT)", "UNSUPPORTED_DATATYPE", "TEXT"),
         ("CREATE TABLE t (id BIGINT PRIMARY KEY)", "LAB_UNSUPPORTED", "PRIMARY"),
         ("ALTER TABLE t DROP FEATURE deletionVectors", "LAB_UNSUPPORTED", "DROP"),
-        ("SELECT * FROM t PIVOT (sum(a) FOR b IN (1))", "LAB_UNSUPPORTED", "PIVOT"),
+        ("SELECT * FROM t PIVOT (sum(a) FOR b (1))", "PARSE_SYNTAX_ERROR", ")"),
         ("SELECT sum(a) OVER (DISTRIBUTE BY b) FROM t", "LAB_UNSUPPORTED", "DISTRIBUTE"),
         ("SELECT a FROM t GROUP BY GROUPING SETS (ROLLUP(a), ())", "LAB_UNSUPPORTED", "ROLLUP"),
         ("SELECT TRANSFORM(a) USING 'cat' FROM t", "LAB_UNSUPPORTED", "USING"),

@@ -36,6 +36,10 @@ pub fn object_name(object: &ast::ObjectName) -> Name {
     name(object.0.iter().filter_map(ast::ObjectNamePart::as_ident))
 }
 
+pub fn is_made_up(name: &ast::ObjectName) -> bool {
+    name.0.first().and_then(ast::ObjectNamePart::as_ident).is_some_and(|part| part.quote_style == Some(MADE_UP))
+}
+
 /// Functions are known by their names in lower case.
 pub fn function_name(object: &ast::ObjectName) -> String {
     object_name(object).parts.join(".").to_lowercase()

@@ -1,9 +1,9 @@
-//! Dates in days and timestamps in microseconds, both since 1970. The session's time zone is UTC.
+//! Dates in days and timestamps in microseconds, both since 1970.
 
-use arrow::array::timezone::Tz;
-use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveDateTime, Offset, TimeZone, Timelike};
+use arrow::datatypes::DataType;
+use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveDateTime, Timelike};
 
-use crate::{Error, Result};
+use crate::{Error, Result, columnar::zone::Zone};
 
 pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;
@@ -83,7 +83,7 @@ pub fn parse_date(text: &str) -> Option<i64> {
 }
 
 /// The time on the clock, and the zone that the text names, if any.
-pub fn parse_timestamp(text: &str) -> Option<(i64, Option<Tz>)> {
+pub fn parse_timestamp(text: &str) -> Option<(i64, Option<Zone>)> {
     let (date, rest) = split_date(text.trim())?;
     let rest = rest.unwrap_or("0");
     let end =
@@ -96,40 +96,27 @@ pub fn parse_timestamp(text: &str) -> Option<(i64, Option<Tz>)> {
     let mut fields = clock.splitn(3, ':');
     let mut next = || fields.next().map_or(Some(0), |digits| field(digits, 1..=2));
     let local = micros(date.and_hms_opt(next()?, next()?, next()?)?) + parse_fraction(fraction)?;
-    Some((local, if zone_name.is_empty() { None } else { Some(zone(zone_name.trim())?) }))
+    Some((local, if zone_name.is_empty() { None } else { Some(Zone::named(zone_name.trim())?) }))
 }
 
-/// Reads `Z`, `UTC+1`, `-05:00`, `PST` or `Europe/Oslo`.
-pub fn zone(name: &str) -> Option<Tz> {
-    let offset = ["UTC", "GMT", "UT"].iter().find_map(|base| name.strip_prefix(base)).unwrap_or(name);
-    let name = match offset.split_at_checked(1) {
-        None | Some(("Z", "")) if !name.is_empty() => "+00:00".to_owned(),
-        Some((sign @ ("+" | "-"), digits)) if digits.len() != 4 || digits.contains(':') => {
-            let (hours, minutes) = digits.split_once(':').unwrap_or((digits, "0"));
-            format!("{sign}{:02}:{:02}", field(hours, 1..=2)?, field(minutes, 1..=2)?)
-        }
-        _ => match offset {
-            "PST" => "America/Los_Angeles",
-            "CST" => "America/Chicago",
-            "IST" => "Asia/Kolkata",
-            "JST" => "Asia/Tokyo",
-            other => other,
-        }
-        .to_owned(),
-    };
-    name.parse().ok()
+/// The zone in which a value of this type has its date and time. A `TIMESTAMP_NTZ` holds them as they are.
+pub fn zone_of(data_type: &DataType) -> Zone {
+    if matches!(data_type, DataType::Timestamp(_, Some(_))) { Zone::session() } else { Zone::UTC }
 }
 
-/// What the clocks in `zone` show at an instant.
-pub fn to_local(instant: i64, zone: Tz) -> Result<i64> {
-    Ok(instant + i64::from(zone.offset_from_utc_datetime(&time(instant)?).fix().local_minus_utc()) * SECOND)
+/// Moves a timestamp by months, and keeps its time of day.
+pub fn shift_months(start: i64, months: i64, zone: &Zone) -> Result<i64> {
+    Ok(zone.instant_near(add_months(zone.local(start), months)?, start))
 }
 
-/// The instant when the clocks in `zone` show `local`. Around a change of the clocks, the earlier offset holds.
-pub fn from_local(local: i64, zone: Tz) -> Result<i64> {
-    let offset = match zone.offset_from_local_datetime(&time(local)?).earliest() {
-        Some(offset) => offset,
-        None => zone.offset_from_utc_datetime(&time(local - DAY)?),
-    };
-    Ok(local - i64::from(offset.fix().local_minus_utc()) * SECOND)
+/// Whole days keep the time of day, even when the clocks change. The rest is time that passes.
+pub fn shift_micros(start: i64, amount: i64, zone: &Zone) -> Result<i64> {
+    let same_time = zone.instant_near(zone.local(start).saturating_add(amount - amount % DAY), start);
+    time(same_time.saturating_add(amount % DAY)).map(micros)
+}
+
+/// Such as `+05:30`, with `separator` in place of the colon.
+pub fn offset_text(offset: i64, separator: &str) -> String {
+    let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / MINUTE);
+    format!("{sign}{:02}{separator}{:02}", minutes / 60, minutes % 60)
 }

@@ -7,7 +7,7 @@ use arrow::{
 
 use super::{
     Value,
-    calendar::{self, DAY, SECOND},
+    calendar::{self, DAY, SECOND, zone_of},
     number::{self, Exact, Rounding},
     size,
     types::{self, DAYS, YEAR_MONTH, entry_types, is_datetime, is_interval, sql_name},
@@ -105,8 +105,10 @@ pub fn convert(value: &Value, from: &DataType, to: &DataType) -> Result<Value> {
             let fields = value.list().iter().zip(from.iter().zip(to));
             fields.map(|(field, (from, to))| convert(field, from.data_type(), to.data_type())).collect::<Result<_>>()?
         }
-        (Date32, Timestamp(..)) => calendar::midnight(value.int())?.into(),
-        (Timestamp(..), Date32) => value.int().div_euclid(DAY).into(),
+        (Date32, Timestamp(..)) => zone_of(to).instant(calendar::midnight(value.int())?).into(),
+        (Timestamp(..), Date32) => zone_of(from).local(value.int()).div_euclid(DAY).into(),
+        (Timestamp(_, Some(_)), Timestamp(_, None)) => zone_of(from).local(value.int()).into(),
+        (Timestamp(_, None), Timestamp(_, Some(_))) => zone_of(to).instant(value.int()).into(),
         (Duration(_), &DAYS) => (value.int() / DAY * DAY).into(),
         (Timestamp(..), Timestamp(..)) | (Duration(_), Duration(_)) => value.clone(),
         (Boolean, _) => convert(&i64::from(value.is_true()).into(), &Int32, to)?,
@@ -168,10 +170,9 @@ fn parse(typed: &str, to: &DataType) -> Result<Value> {
             exact => exact.map(|exact| exact.fit(to)).transpose()?.map(Value::Decimal),
         },
         Date32 => calendar::parse_date(text).map(Value::Int),
-        Timestamp(_, zoned) => match calendar::parse_timestamp(text) {
-            Some((local, Some(zone))) if zoned.is_some() => Some(calendar::from_local(local, zone)?.into()),
-            other => other.map(|(local, _)| local.into()),
-        },
+        Timestamp(_, zoned) => calendar::parse_timestamp(text).map(|(local, named)| {
+            named.filter(|_| zoned.is_some()).unwrap_or_else(|| zone_of(to)).instant(local).into()
+        }),
         _ if is_interval(to) => return Err(Error::unsupported("casting a string to an interval")),
         _ => text.parse().ok().and_then(|integer| number::fit_integer(integer, to)).map(Value::Int),
     };
@@ -197,7 +198,7 @@ pub fn text(value: &Value, data_type: &DataType) -> Result<String> {
         (Value::Null, _) => "null".to_owned(),
         (Value::Bool(truth), _) => truth.to_string(),
         (Value::Int(days), Date32) => calendar::date_text(*days)?,
-        (Value::Int(micros), Timestamp(..)) => calendar::timestamp_text(*micros)?,
+        (Value::Int(micros), Timestamp(..)) => calendar::timestamp_text(zone_of(data_type).local(*micros))?,
         (Value::Int(amount), _) if is_interval(data_type) => super::interval::Interval::of(*amount, data_type).text(),
         (Value::Int(int), _) => int.to_string(),
         (Value::Decimal(digits), _) => Exact::new(*digits, types::scale(data_type)).text(),

@@ -12,6 +12,7 @@ const MONTH_UNITS: [(&str, i64); 2] = [("YEAR", 12), ("MONTH", 1)];
 const TIME_UNITS: [(&str, i64); 4] = [("DAY", DAY), ("HOUR", HOUR), ("MINUTE", MINUTE), ("SECOND", SECOND)];
 
 /// An amount of months or microseconds, with the range of units that it was written in.
+#[derive(Clone, Copy)]
 pub struct Interval {
     pub amount: i64,
     units: &'static [(&'static str, i64)],
@@ -25,6 +26,11 @@ impl Interval {
             _ => &TIME_UNITS,
         };
         Self { amount, units }
+    }
+
+    /// `kind` is `INTERVAL` for a list of units, or else a range of them.
+    pub fn parse(kind: &str, text: &str) -> Result<Self> {
+        if kind == "INTERVAL" { Self::parse_units(text) } else { Self::parse_range(text, kind) }
     }
 
     /// Reads a list such as `1 day 2 hours`.
@@ -86,6 +92,11 @@ impl Interval {
             Some(("DAY", _)) => DAYS,
             _ => DAY_TIME,
         }
+    }
+
+    /// How many of its last unit it holds, unless that is the second, which can have a fraction.
+    pub fn count(&self) -> Option<i64> {
+        self.units.last().filter(|(_, size)| *size != SECOND).map(|(_, size)| self.amount / size)
     }
 
     /// Such as `INTERVAL '1 02' DAY TO HOUR`.

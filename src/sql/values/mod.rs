@@ -5,6 +5,7 @@ pub mod cast;
 pub mod interval;
 pub mod number;
 pub mod size;
+pub mod spelling;
 pub mod types;
 pub mod up_cast;
 mod value;

@@ -178,3 +178,27 @@ pub fn common(left: &DataType, right: &DataType, strings: Strings) -> Option<Dat
 pub fn common_of<'a>(types: impl IntoIterator<Item = &'a DataType>, strings: Strings) -> Option<DataType> {
     types.into_iter().try_fold(DataType::Null, |so_far, next| common(&so_far, next, strings))
 }
+
+/// Whether Spark counts a cast as one that can lose nothing.
+pub fn can_up_cast(from: &DataType, to: &DataType) -> bool {
+    use DataType::*;
+    let rank = |data_type| [Int8, Int16, Int32, Int64, Float32, Float64].iter().position(|known| known == data_type);
+    match (from, to) {
+        _ if from == to || from.is_null() => true,
+        (_, Utf8) => !from.is_nested(),
+        (Date32 | Timestamp(..), Timestamp(..)) | (Timestamp(_, Some(_)), Int64) | (Int64, Timestamp(_, Some(_))) => {
+            true
+        }
+        (List(from), List(to)) | (Map(from, _), Map(to, _)) => can_up_cast(from.data_type(), to.data_type()),
+        (Struct(from), Struct(to)) => {
+            from.len() == to.len()
+                && from.iter().zip(to).all(|(from, to)| can_up_cast(from.data_type(), to.data_type()))
+        }
+        (Decimal128(..), _) | (_, Decimal128(..)) => {
+            digits(from).zip(digits(to)).is_some_and(|((precision, scale), (to_precision, to_scale))| {
+                scale <= to_scale && precision - scale <= to_precision - to_scale
+            })
+        }
+        _ => rank(from).zip(rank(to)).is_some_and(|(from, to)| from < to),
+    }
+}

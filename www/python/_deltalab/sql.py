@@ -29,7 +29,8 @@ def literal(value: object) -> str:
         case bytes() | bytearray():
             return f"X'{value.hex()}'"
         case datetime.datetime():
-            return f"TIMESTAMP '{value.isoformat(' ')}'"
+            # A naive time is in Python's own zone, which is UTC, and not in the session's.
+            return f"TIMESTAMP '{value.isoformat(' ')}{'' if value.tzinfo else 'Z'}'"
         case datetime.date():
             return f"DATE '{value.isoformat()}'"
         case list():

@@ -112,7 +112,7 @@ impl Handle<'_> {
         let home = (SPARK_CATALOG.to_owned(), DEFAULT_DATABASE.to_owned());
         let temporary_views = views
             .into_iter()
-            .map(|(name, query)| (name, View { query, columns: Vec::new(), home: home.clone() }))
+            .map(|(name, query)| (name, View { query, home: home.clone(), ..View::default() }))
             .collect();
         let catalog = Catalog { temporary_views, ..Catalog::default() };
         spark::run_query(&Resolver::new(self.lab, self.trace).with_catalog(&catalog), text)

@@ -5,13 +5,12 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use arrow::{
     array::{Array, ArrayRef, StringArray},
-    compute::cast,
     datatypes::{DataType, Field},
 };
 use csv::StringRecord;
 
 use super::{Options, Parsed, Text, detect, fits_double, infer, malformed, records::line_of};
-use crate::{Error, Result, lab::state::SharedTrace, words::count};
+use crate::{Error, Result, columnar::zone::cast, lab::state::SharedTrace, words::count};
 
 #[rustfmt::skip]
 const KNOWN: &[&str] = &[

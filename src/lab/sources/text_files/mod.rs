@@ -12,7 +12,7 @@ use std::{io::Read, sync::Arc};
 
 use arrow::{
     array::{Array, ArrayRef, RecordBatch, StringArray, UInt32Array},
-    compute::{cast, take},
+    compute::take,
     datatypes::{DECIMAL128_MAX_PRECISION, DataType, Field, Fields, Schema},
 };
 use bytes::Bytes;
@@ -23,7 +23,7 @@ pub use self::options::Options;
 use super::listing;
 use crate::{
     Error, Result,
-    columnar::{self, types},
+    columnar::{self, types, zone::cast},
     lab::state::SharedTrace,
     storage::{Store, reading},
     upload::MAX_BYTES,

@@ -105,6 +105,8 @@ def _spell(value: Any, kind: DataType, column: str) -> str:
             spelled = f"struct({', '.join(_spell_fields(value, kind))})"
         case types.StringType():
             return sql.string(str(value).lower() if isinstance(value, bool) else str(value))
+        case types.TimestampNTZType() | types.DateType() if isinstance(value, datetime.datetime):
+            spelled = sql.string(value.isoformat(" "))
         case _ if any(type(kind) is type(accepted) for accepted in _plain_types(value)):
             spelled = sql.literal(value)
         case _:

@@ -98,6 +98,8 @@ class SparkSession(Partial):
         """A query waits for an action such as `show`. Any other statement runs at once."""
         refuse_given("spark.sql", args=args, **kwargs)
         text = sqlQuery.strip().rstrip(";")
+        if "${" in text:
+            text, _ = request("substitute", text=text)
         reply, content = request("sql", text=text)
         if "schema" not in reply:
             return NoResult()

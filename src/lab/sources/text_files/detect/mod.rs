@@ -10,13 +10,12 @@ use std::{slice, sync::Arc};
 
 use arrow::{
     array::{Array, ArrayRef, StringArray},
-    compute::cast,
     datatypes::DataType,
 };
 use csv::StringRecord;
 
 use self::numbers::Mark;
-use crate::{lab::state::SharedTrace, words};
+use crate::{columnar::zone::cast, lab::state::SharedTrace, words};
 
 /// What programs write for a missing value. In a column of text they are text.
 const ABSENT: [&str; 8] = ["", "NULL", "null", "NA", "N/A", "n/a", "#N/A", r"\N"];
