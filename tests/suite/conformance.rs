@@ -10,8 +10,8 @@ fn replay(group: &str) {
 
 macro_rules! groups {
     ($($group:ident),*) => {
-        $(#[test] fn $group() { replay(stringify!($group)); })*
+        $(#[test] fn $group() { replay(&stringify!($group).replace('_', "-")); })*
     };
 }
 
-groups!(basics, features, histories, layout, log, retention, writes);
+groups!(basics, features, histories, layout, log, more_features, reports, retention, writers, writes);

@@ -42,7 +42,7 @@ pub fn alter(resolver: &Resolver, env: &mut Env, name: &Name, change: &Alteratio
     let command = Command { is_housekeeping: true, lacked_for: &[Target::ParquetTable], .."ALTER TABLE".into() };
     let mut transaction = Transaction::start(&resolver.delta_table(name, command)?.table)?;
     let schema = transaction.schema.clone();
-    let mut draft = Draft::new(&mut transaction);
+    let draft = Draft::new(&mut transaction);
     let proposal = match change {
         Alteration::SetProperties(set) if matches!(&set[..], [(key, mode)] if key.eq_ignore_ascii_case(COLUMN_MAPPING) && mode == "none") => {
             remove_mapping(env, &mut transaction, Some("none"))?
