@@ -8,8 +8,8 @@ terms:
   - term: blind append
     also: [blind appends]
     definition: >-
-      An insert that reads nothing from its table. It conflicts only with a change to the table's schema, properties or
-      protocol.
+      An insert that reads nothing from its table. It conflicts only with a change to the table's schema, or to most of
+      its properties.
   - term: catalog
     also: [catalogs]
     definition: >-

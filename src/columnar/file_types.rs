@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     physical::{self, ColumnMapping},
     schema::{Field, Schema, Type},
+    types::VARIANT,
 };
 use crate::{Error, Result};
 
@@ -35,6 +36,7 @@ pub(super) fn misfit(stored: &DataType, wanted: &Type, mapping: ColumnMapping) -
         (DataType::Map(entry, _), Type::Map { key, value, .. }) => (physical::entry_fields(entry).iter())
             .zip([key, value])
             .find_map(|(stored, wanted)| misfit(stored.data_type(), wanted, mapping)),
+        (DataType::Struct(_), Type::Primitive(VARIANT)) => None,
         (_, Type::Primitive(wanted)) if !wanted.is_nested() && !is_readable(stored, wanted) => {
             Some(format!("it holds {}, which cannot be read as {}", type_name(stored), type_name(wanted)))
         }

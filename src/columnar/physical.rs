@@ -67,7 +67,8 @@ pub(crate) fn read(
             (Some(value), _) => take(&value?, &UInt32Array::from_value(0, count), None)?,
             (None, Some(at)) => {
                 let column = read_as(stored.column(at), &field.data_type, mapping).map_err(|cause| {
-                    let message = format!("The column {} in {path} does not fit the table's type ({cause}).", field.name);
+                    let message =
+                        format!("The column {} in {path} does not fit the table's type ({cause}).", field.name);
                     Error::new(TYPE_MISMATCH, message)
                 })?;
                 bounded::pad(field, column)?

@@ -13,7 +13,11 @@ use serde_json::{Map, Value};
 
 use crate::{
     Result,
-    columnar::{self, types::{self, VARIANT}, zone::Zone},
+    columnar::{
+        self,
+        types::{self, VARIANT},
+        zone::Zone,
+    },
     sql,
     time::Millis,
     view::{Column, Grid, Slice, Window},

@@ -33,4 +33,4 @@ pub use values::{
     cast::{cast, cast_for_column},
     types::type_name,
 };
-pub(crate) use values::{up_cast::can_up_cast, variant::variant_text};
+pub(crate) use values::{up_cast::can_up_cast, variant_casts::variant_text};

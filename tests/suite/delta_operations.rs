@@ -89,7 +89,7 @@ fn a_dynamic_overwrite_finds_its_partition_however_the_log_spells_it() {
         "CREATE TABLE t (id INT, hour TIMESTAMP) PARTITIONED BY (hour);
          INSERT INTO t VALUES (1, TIMESTAMP'2026-01-01 10:00:00'), (2, TIMESTAMP'2026-01-01 11:00:00')",
     );
-    respell(&mut lab, 1, "10:00:00\"", "10:00:00.000000\"");
+    respell(&mut lab, 1, "T10:00:00.000000Z", " 10:00:00");
     let script = "SET spark.sql.sources.partitionOverwriteMode = dynamic;
         INSERT OVERWRITE t VALUES (3, TIMESTAMP'2026-01-01 10:00:00'); SELECT id FROM t ORDER BY id";
     assert_eq!(values(&mut lab, script), json!([2, 3]));

@@ -15,7 +15,6 @@ fn nested(before: &str, inside: &str, after: &str, times: usize) -> String {
     format!("{}{inside}{}", before.repeat(times), after.repeat(times))
 }
 
-/// Runs on a stack of the worker's size. Unoptimised code needs several times what the wasm does.
 fn check_each(cases: Vec<(String, &'static str)>, fault: fn(&Tables, &str, &str) -> Option<String>) {
     let check = move || {
         let mut tables = Tables::recorded().unwrap();
@@ -25,7 +24,7 @@ fn check_each(cases: Vec<(String, &'static str)>, fault: fn(&Tables, &str, &str)
         });
         faults.collect::<Vec<_>>().join("\n")
     };
-    let faults = std::thread::Builder::new().stack_size(8 << 20).spawn(check).unwrap().join().unwrap();
+    let faults = crate::support::on_the_workers_stack(check);
     assert!(faults.is_empty(), "{faults}");
 }
 

@@ -60,3 +60,10 @@ pub fn run(lab: &mut Lab, script: &str) -> Vec<Vec<Value>> {
 pub fn query(lab: &Lab, text: &str) -> Result<Vec<Vec<Value>>, Error> {
     lab.query(text).map(|rows| json_rows(&rows))
 }
+
+/// Unoptimised code needs several times the stack that the wasm does, and more than a test's thread has.
+pub fn on_the_workers_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).unwrap().join().unwrap()
+    })
+}

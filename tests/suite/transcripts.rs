@@ -6,7 +6,7 @@ use std::{fmt::Write, fs};
 
 use deltalab::{lab::Lab, rules::Rulebook};
 
-use crate::support::{attempt, tests_folder};
+use crate::support::{attempt, on_the_workers_stack, tests_folder};
 
 fn show(cell: Option<String>) -> String {
     cell.unwrap_or("NULL".to_owned()).replace('\n', "\\n")
@@ -45,7 +45,7 @@ fn every_transcript_replays() {
     for entry in fs::read_dir(tests_folder().join("transcripts")).unwrap() {
         let path = entry.unwrap().path();
         let expected = fs::read_to_string(&path).unwrap();
-        let found = replay(&expected);
+        let found = on_the_workers_stack(|| replay(&expected));
         if std::env::var_os("UPDATE_TRANSCRIPTS").is_some() {
             fs::write(&path, &found).unwrap();
         } else if let Some((number, (expected, found))) =

@@ -100,6 +100,7 @@ pub fn describe_new(
         Content::Query(query) => {
             let rows = session.query(query)?;
             new.schema = Schema::from_arrow(rows.schema_ref().fields())?;
+            check_distinct(new.schema.names())?;
             let rows = columnar::batch(new.schema.arrow(), rows.columns().to_vec(), rows.num_rows())?;
             Ok((new, Some(rows)))
         }

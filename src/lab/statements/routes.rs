@@ -3,8 +3,8 @@
 use arrow::array::RecordBatch;
 
 use super::{
-    alter, alter_columns, cache, create, functions, housekeeping, insert, maintenance, merge, namespaces, optimize, parquet_tables, prepared::Prepared,
-    row_changes, set, variables, views,
+    alter, alter_columns, cache, create, functions, housekeeping, insert, maintenance, merge, namespaces, optimize,
+    parquet_tables, prepared::Prepared, row_changes, set, variables, views,
 };
 use crate::{
     Result,

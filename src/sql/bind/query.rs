@@ -199,7 +199,8 @@ pub(super) fn distinct(input: Bound) -> Result<Bound> {
 
 fn check_comparable(columns: &[Attribute]) -> Result<()> {
     columns.iter().find(|column| !types::has_order(&column.data_type)).map_or(Ok(()), |column| {
-        let message = format!("`{}` holds a map or a variant, which cannot be compared to find duplicates.", column.name);
+        let message =
+            format!("`{}` holds a map or a variant, which cannot be compared to find duplicates.", column.name);
         Err(Error::new("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", message))
     })
 }

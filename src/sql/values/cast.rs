@@ -203,7 +203,7 @@ pub fn text(value: &Value, data_type: &DataType) -> Result<String> {
         (Value::Int(int), _) => int.to_string(),
         (Value::Decimal(digits), _) => Exact::new(*digits, types::scale(data_type)).text(),
         (Value::Float(float), _) => number::float_text(*float, data_type),
-        (_, &VARIANT) => variant::variant_text(value.bytes())?,
+        (_, &VARIANT) => super::variant_casts::variant_text(value.bytes())?,
         (Value::Text(_) | Value::Bytes(_), _) => String::from_utf8_lossy(value.bytes()).into_owned(),
         (_, List(element)) => format!("[{}]", joined(&|_, item| text(item, element.data_type()))?),
         (_, Struct(fields)) => {

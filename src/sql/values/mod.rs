@@ -10,6 +10,7 @@ pub mod types;
 pub mod up_cast;
 mod value;
 pub mod variant;
+pub mod variant_casts;
 
 pub use crate::columnar::floats::normal_float;
 pub use value::Value;

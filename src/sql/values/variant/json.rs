@@ -3,7 +3,6 @@
 use std::fmt;
 
 use arrow::datatypes::DataType::*;
-use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -12,7 +11,7 @@ use crate::{
     Error, Result,
     sql::{
         limits,
-        values::{Value, calendar, cast, number::Exact, types::decimal},
+        values::{Value, number::Exact, types::decimal},
     },
 };
 
@@ -78,25 +77,5 @@ impl Variant {
         }
         let precision = digits.unsigned_abs().checked_ilog10().map_or(1, |log| log as i32 + 1);
         Self::Scalar(Value::Decimal(digits), decimal(precision.max(scale), scale))
-    }
-
-    pub fn json(&self) -> Result<String> {
-        let quoted = |text: &str| serde_json::Value::from(text).to_string();
-        let text = match self {
-            Self::Array(items) => format!("[{}]", items.iter().map(Self::json).collect::<Result<Vec<_>>>()?.join(",")),
-            Self::Object(members) => {
-                let members = members.iter().map(|(key, member)| Ok(format!("{}:{}", quoted(key), member.json()?)));
-                format!("{{{}}}", members.collect::<Result<Vec<_>>>()?.join(","))
-            }
-            Self::Scalar(value, Binary) => quoted(&STANDARD.encode(value.bytes())),
-            Self::Scalar(value, Timestamp(_, zone)) => {
-                quoted(&(calendar::timestamp_text(value.int())? + if zone.is_some() { "+00:00" } else { "" }))
-            }
-            Self::Scalar(value, data_type) if matches!(data_type, Utf8 | Date32) || !value.float().is_finite() => {
-                quoted(&cast::text(value, data_type)?)
-            }
-            Self::Scalar(value, data_type) => cast::text(value, data_type)?,
-        };
-        limits::check_value_bytes(text.len()).map(|()| text)
     }
 }

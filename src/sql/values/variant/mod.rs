@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use arrow::datatypes::DataType::{self, *};
 
 use super::{
-    Value, cast,
-    types::{entry_types, is_interval, sql_name},
+    Value,
+    types::{entry_types, is_interval},
 };
 use crate::{Error, Result, columnar::types::VARIANT};
 
@@ -70,44 +70,4 @@ impl Variant {
         }
         Ok(Self::Object(object))
     }
-
-    /// Unless it `fails`, each part that does not fit its type is NULL.
-    pub fn cast(&self, to: &DataType, fails: bool) -> Result<Value> {
-        let cast = match (self, to, entry_types(to)) {
-            (_, &VARIANT, _) => Some(self.encode()?),
-            (Self::Scalar(Value::Null, _), ..) => Some(Value::Null),
-            (Self::Scalar(value, from), ..) => cast::check(from, to).and_then(|()| cast::convert(value, from, to)).ok(),
-            (_, Utf8, _) => Some(self.json()?.into()),
-            (Self::Array(items), List(element), _) => {
-                Some(items.iter().map(|item| item.cast(element.data_type(), fails)).collect::<Result<_>>()?)
-            }
-            (Self::Object(members), Struct(fields), _) => {
-                let members = fields.iter().map(|field| match members.get(field.name()) {
-                    Some(member) => member.cast(field.data_type(), fails),
-                    None => Ok(Value::Null),
-                });
-                Some(members.collect::<Result<_>>()?)
-            }
-            (Self::Object(members), _, Some((_, values))) => {
-                let entries = members
-                    .iter()
-                    .map(|(key, member)| Ok(Value::pair(key.as_str().into(), member.cast(values, fails)?)));
-                Some(entries.collect::<Result<_>>()?)
-            }
-            _ => None,
-        };
-        match cast {
-            None if fails => Err(Error::new(
-                "INVALID_VARIANT_CAST",
-                format!("The variant {:.200} cannot be read as {}.", self.json()?, sql_name(to)),
-            )
-            .help("Use try_variant_get to get NULL instead.")),
-            cast => Ok(cast.into()),
-        }
-    }
-}
-
-/// A variant in a result, as JSON.
-pub fn variant_text(bytes: &[u8]) -> Result<String> {
-    Variant::decode(bytes)?.json()
 }

@@ -7,8 +7,9 @@ use crate::{
     Result,
     lab::{
         sources::text_files::{
-            Options, Text, malformed,
+            options::Options,
             records::{Dialect, Split, filled, line_of},
+            text::{Text, malformed},
         },
         state::SharedTrace,
     },

@@ -3,7 +3,7 @@
 use arrow::datatypes::DataType;
 
 use super::{Cells, Reading, respell};
-use crate::lab::sources::text_files::fits_double;
+use crate::lab::sources::text_files::infer::fits_double;
 
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
