@@ -15,7 +15,7 @@ const PYODIDES_INDEX = `https://cdn.jsdelivr.net/pyodide/v${readJson("package.js
 const SOURCES = {
   pandas: "import numpy, dateutil, pytz",
   dateutil: "import six",
-  pyarrow: "import numpy, unix_timezones",
+  pyarrow: "import numpy, unix_timezones\nOSFile = memory_map = object",
   // The real one fills the folder if it is absent, and then asks for JavaScript that the lab does not give it.
   unix_timezones: "import os\nassert os.path.exists('/usr/share/zoneinfo/Europe/Paris')",
 };
