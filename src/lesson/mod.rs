@@ -45,6 +45,9 @@ pub use check::check;
 #[cfg(feature = "engine")]
 pub use dead_end::is_dead_end;
 
+#[deprecated = "use MAX_POINTS"]
+pub const MOST_POINTS: u32 = MAX_POINTS;
+
 /// The newest format of lesson and course files. Every older one stays readable.
 pub const FORMAT: i64 = 1;
 
