@@ -38,9 +38,16 @@ pub fn throw_panics() {
 
 /// Answers an encoded `Request` with an encoded `Reply`.
 #[wasm_bindgen]
-pub fn handle(request: &[u8], has_python: bool) -> Result<Vec<u8>, JsError> {
+pub fn handle(request: &[u8]) -> Result<Vec<u8>, JsError> {
     let request = decode(request)?;
-    let reply = WORKBENCH.with_borrow_mut(|workbench| match !has_python && workbench.needs_python(&request) {
+    Ok(encode(&WORKBENCH.with_borrow_mut(|workbench| workbench.handle(request)))?)
+}
+
+/// The same, before Python has loaded. A request that needs it is not carried out, and the reply says so.
+#[wasm_bindgen(js_name = handleWithoutPython)]
+pub fn handle_without_python(request: &[u8]) -> Result<Vec<u8>, JsError> {
+    let request = decode(request)?;
+    let reply = WORKBENCH.with_borrow_mut(|workbench| match workbench.needs_python(&request) {
         true => Reply { answer: Ok(Answer::NeedsPython), changes: None, undoable: workbench.undoable() },
         false => workbench.handle(request),
     });

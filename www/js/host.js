@@ -2,7 +2,8 @@
 // A message that is not bytes brings Python, or more packages for it.
 // It answers with bytes, or with text if it has failed.
 
-/** @type {{ handle: (request: Uint8Array, hasPython: boolean) => Uint8Array<ArrayBuffer>, warmUp: () => boolean } | undefined} */
+/** @typedef {(request: Uint8Array) => Uint8Array<ArrayBuffer>} Handler */
+/** @type {{ handle: Handler, handleWithoutPython: Handler, warmUp: () => boolean } | undefined} */
 let engine;
 
 /** @param {{ bindings: string, wasm: ArrayBuffer }} files */
@@ -39,10 +40,8 @@ function warmUp() {
 self.onmessage = async ({ data }) => {
   clearTimeout(nextWarmUp);
   try {
-    const reply =
-      engine && data instanceof Uint8Array
-        ? engine.handle(data, "runPythonCell" in self)
-        : await (engine ? loadPython : load)(data);
+    const handle = "runPythonCell" in self ? engine?.handle : engine?.handleWithoutPython;
+    const reply = handle && data instanceof Uint8Array ? handle(data) : await (engine ? loadPython : load)(data);
     self.postMessage(reply, { transfer: [reply.buffer] });
     nextWarmUp = setTimeout(warmUp, IDLE);
   } catch (error) {
