@@ -150,6 +150,10 @@ pub(crate) struct CommitRules {
     pub clauses_narrow_merge: bool,
     /// Its commits count towards auto compaction, and keep manifests up to date.
     pub has_spark_hooks: bool,
+    /// In a MERGE, a second source row for a table row counts only if a clause takes it.
+    pub ignores_idle_matches: bool,
+    /// Compaction takes a filter on any column, and chooses files by their statistics.
+    pub compacts_by_statistics: bool,
 }
 
 #[cfg(feature = "engine")]
@@ -165,6 +169,8 @@ impl Rules {
             has_newer_properties: is_newer,
             clauses_narrow_merge: is_spark,
             has_spark_hooks: is_spark,
+            ignores_idle_matches: !is_spark,
+            compacts_by_statistics: !is_spark,
         }
     }
 }

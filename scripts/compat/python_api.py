@@ -34,7 +34,7 @@ class Item:
 
 
 def is_public(name: str) -> bool:
-    return not name.startswith("_")
+    return not name.startswith("_") and name != "TYPE_CHECKING"
 
 
 def is_ours(value: object, folder: Path) -> bool:

@@ -5,6 +5,7 @@ pub mod constraints;
 pub mod expression;
 pub(crate) mod file_types;
 pub mod floats;
+pub(crate) mod ipc;
 pub(crate) mod nested;
 pub mod parquet_file;
 pub mod physical;

@@ -17,6 +17,8 @@ pub mod key {
     pub const DEFAULT: &str = "CURRENT_DEFAULT";
     pub const INVARIANTS: &str = "delta.invariants";
     pub const IDENTITY: &str = "delta.identity.start";
+    /// On an Arrow field: the entries that are the user's own, such as a comment, as JSON.
+    pub(crate) const USER_METADATA: &str = "lab.metadata";
     pub(crate) const MAPPING_ID: &str = "delta.columnMapping.id";
     pub(crate) const PHYSICAL_NAME: &str = "delta.columnMapping.physicalName";
 }

@@ -124,8 +124,10 @@ impl Lab {
         }
         let (before, lab) = (self.state.clone(), &mut self.state);
         let (result, after, trace) = lab.attempt(|lab, trace| match piece.kind {
-            PieceKind::Sql => statements::run(lab, trace, lab.dialect, &piece.text),
-            PieceKind::Command => commands::run(lab, trace, &piece.text),
+            PieceKind::Sql => {
+                python.serve(lab, trace, |lab, trace| statements::run(lab, trace, lab.dialect, &piece.text))
+            }
+            PieceKind::Command => python.serve(lab, trace, |lab, trace| commands::run(lab, trace, &piece.text)),
             PieceKind::Python => python.run(lab, trace, &piece.text).map(|()| None),
         });
         let result = result.and_then(|rows| check_limits(&after.env.store).map(|()| rows));
@@ -136,7 +138,7 @@ impl Lab {
         if piece.kind == PieceKind::Sql {
             lab.env.now += SECOND;
         }
-        let mut run = Run::new((before.env.now, before.rulebook, before.dialect), piece, &result, &trace);
+        let mut run = Run::new((before.env.now, before.rulebook, before.dialect), &piece.text, &result, &trace);
         run.lost_variables = run.is_python() && before.has_lost_namespace();
         lab.focus = trace.table.clone().filter(|table| lab.has_table(table)).or(lab.focus.take());
         lab.just_read = Arc::new(trace.files_weighed.clone());

@@ -13,6 +13,8 @@ use crate::{
 
 const DEFAULT_PROPERTY: &str = "spark.databricks.delta.properties.defaults.";
 const REPLACE_WHERE_CHECK: &str = "spark.databricks.delta.replaceWhere.constraintCheck.enabled";
+pub(crate) const TXN_APP_ID: &str = "spark.databricks.delta.write.txnAppId";
+pub(crate) const TXN_VERSION: &str = "spark.databricks.delta.write.txnVersion";
 
 /// Where in the options a setting goes.
 enum Slot {
@@ -28,6 +30,8 @@ enum Slot {
     Choice([&'static str; 2], fn(&mut Options) -> &mut bool),
     /// A flag that starts on, and that the lab reads itself: the options are released, and cannot grow.
     OnByDefault,
+    /// Text that starts unset, and that the lab reads itself.
+    AsTyped,
 }
 
 const MODELLED: &[(&str, Slot)] = &[
@@ -60,6 +64,8 @@ const MODELLED: &[(&str, Slot)] = &[
     ),
     ("spark.databricks.delta.schema.autoMerge.enabled", Slot::Flag(|options| &mut options.merge_schema)),
     (REPLACE_WHERE_CHECK, Slot::OnByDefault),
+    (TXN_APP_ID, Slot::AsTyped),
+    (TXN_VERSION, Slot::AsTyped),
     ("spark.databricks.delta.stats.skipping", Slot::Flag(|options| &mut options.data_skipping)),
     ("spark.databricks.delta.stats.collect", Slot::Flag(|options| &mut options.collect_statistics)),
     ("spark.databricks.delta.writeChecksumFile.enabled", Slot::Flag(|options| &mut options.write_checksums)),
@@ -87,7 +93,7 @@ impl Slot {
         match self {
             Self::Flag(slot) => *slot(options) = parse_boolean(text)?,
             // Saved work may hold any text, from when the setting did nothing.
-            Self::OnByDefault => {}
+            Self::OnByDefault | Self::AsTyped => {}
             Self::OptionalFlag(slot) => *slot(options) = Some(parse_boolean(text)?),
             Self::Count { least, slot } => *slot(options) = text.parse().ok().filter(|count| count >= least)?,
             Self::Ratio(slot) => *slot(options) = text.parse().ok().filter(|ratio| (0.0..=1.0).contains(ratio))?,
@@ -102,6 +108,7 @@ impl Slot {
     fn get(&self, options: &mut Options, typed: Option<&String>) -> Option<String> {
         match self {
             Self::OnByDefault => Some(typed.map_or("true", String::as_str).to_owned()),
+            Self::AsTyped => typed.cloned(),
             Self::Flag(slot) => Some(slot(options).to_string()),
             Self::OptionalFlag(slot) => slot(options).map(|flag| flag.to_string()),
             Self::Count { slot, .. } => Some(slot(options).to_string()),
@@ -116,7 +123,7 @@ impl Slot {
             Self::Flag(_) | Self::OptionalFlag(_) | Self::OnByDefault => "true or false".to_owned(),
             Self::Count { least, .. } => format!("a whole number, {least} or more"),
             Self::Ratio(_) => "a number from 0 to 1".to_owned(),
-            Self::Text(_) => "any text".to_owned(),
+            Self::Text(_) | Self::AsTyped => "any text".to_owned(),
             Self::Choice(words, _) => words.join(" or "),
         }
     }

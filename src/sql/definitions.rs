@@ -1,10 +1,14 @@
 //! What statements define for later queries to use: a view's columns, variables and SQL functions. All are saved.
 
+use std::sync::Arc;
+
 use arrow::{array::ArrayRef, datatypes::DataType};
 use serde::{Deserialize, Serialize};
 
 use super::{
     catalog::Catalog,
+    frame::Plan,
+    python_calls::{PythonCalls, PythonFunction},
     statement::Name,
     values::{Value, spelling, types},
 };
@@ -21,6 +25,20 @@ pub trait Definitions: Catalog {
 
     /// The names as the body of `routine` sees them.
     fn inside(&self, routine: &Routine) -> Box<dyn Definitions>;
+
+    /// The names as a DataFrame's query saw them: from this catalog and database, with just these temporary views.
+    fn elsewhere(&self, home: &(String, String), views: Vec<(String, Arc<Plan>)>) -> Box<dyn Definitions>;
+
+    /// The DataFrame that a temporary view stands for.
+    fn frame(&self, name: &Name) -> Option<Arc<Plan>>;
+
+    /// `name` is in lower case.
+    fn python_function(&self, name: &str) -> Option<PythonFunction>;
+
+    fn python_calls(&self) -> PythonCalls;
+
+    /// Whether `7 / 2` is 3, as for Python's `deltalake`.
+    fn divides_integers_whole(&self) -> bool;
 }
 
 /// A view's columns are fixed when it is made. Each later read finds them by name among those of its query.

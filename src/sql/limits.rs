@@ -22,6 +22,9 @@ pub const JOINS: usize = 128;
 pub const PLAN_DEPTH: usize = 128;
 /// Queries in one statement, once its views and `WITH` queries are spelled out.
 pub const QUERIES: usize = 2_000;
+/// Operations behind one DataFrame.
+pub const FRAME_STEPS: usize = 20_000;
+pub const PARTITIONS: usize = 100_000;
 pub const COLUMNS: usize = 2_000;
 /// Aggregates and windows in one `SELECT`.
 pub const AGGREGATES: usize = 10_000;

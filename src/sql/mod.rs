@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! text ─ syntax ─▶ Statement ─ bind ─▶ DataFusion's plan ─ run ─▶ rows
-//!                               │
+//! a DataFrame's steps ──────────┤
 //!                           functions, values
 //! ```
 //!
@@ -11,8 +11,11 @@
 mod bind;
 pub mod catalog;
 pub(crate) mod definitions;
+pub(crate) mod frame;
 mod functions;
 mod limits;
+mod nulls;
+pub(crate) mod python_calls;
 mod run;
 mod session;
 pub mod statement;
@@ -20,8 +23,12 @@ mod syntax;
 mod typed;
 mod values;
 
+pub(crate) use bind::frames::Settled;
+pub(crate) use nulls::Nulls;
+pub(crate) use session::apply;
 pub use session::{Input, Session};
 pub(crate) use syntax::maintenance::{Inventory, Maintenance};
+pub(crate) use syntax::parse_declared_type;
 pub(crate) use syntax::parsed::Parsed;
 pub(crate) use syntax::{
     columns::ColumnEdit,
@@ -29,8 +36,10 @@ pub(crate) use syntax::{
 };
 pub use syntax::{has_subquery, is_default_keyword, parse, parse_expression, parse_name, parse_redshift, parse_type};
 pub(crate) use syntax::{session::SessionStatement, substitution::substitute, views};
+pub(crate) use values::{
+    cast::shown, interval::Interval, types::canonical, up_cast::can_up_cast, variant_casts::variant_text,
+};
 pub use values::{
     cast::{cast, cast_for_column},
     types::type_name,
 };
-pub(crate) use values::{up_cast::can_up_cast, variant_casts::variant_text};

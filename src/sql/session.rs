@@ -8,16 +8,17 @@ use arrow::{
 };
 
 use super::{
-    bind::{Attribute, Binder, Bound, Clause, surroundings::Surroundings},
+    bind::{Attribute, Binder, Bound, Clause, frames::Settled, surroundings::Surroundings},
     catalog::{Catalog, Moment},
     definitions::{Definitions, Routine},
+    frame::Plan,
     run::{self, Compiled, Rows, Slot},
     statement::{AsOf, Expr, Query},
     typed::Typed,
 };
 use crate::{
     Error, Result,
-    columnar::{ExpressionRef, bounded},
+    columnar::{Expression, ExpressionRef, bounded},
     time::Millis,
 };
 
@@ -48,6 +49,19 @@ impl<'a> Session<'a> {
 
     pub(crate) fn is_built_in(&self, function: &str) -> bool {
         Binder::new(&self.0).is_built_in(function)
+    }
+
+    /// The columns of a new DataFrame, from those of its inputs. It scans nothing.
+    pub(crate) fn analyze(&self, plan: &Plan, inputs: Vec<Settled>) -> Result<Settled> {
+        Binder::new(&self.0).without_scans().analyze(plan, inputs)
+    }
+
+    pub(crate) fn run_frame(&self, plan: &Plan) -> Result<Settled> {
+        Binder::new(&self.0).run_frame(plan)
+    }
+
+    pub(crate) fn next_seed(&self) -> u64 {
+        self.0.next_seed()
     }
 
     pub fn query(&self, query: &Query) -> Result<RecordBatch> {
@@ -118,6 +132,14 @@ impl<'a> Session<'a> {
         let slots = slots.collect();
         Ok((binder.over(attributes, clause, &expr.tree).map_err(|error| error.at(expr.span))?, slots))
     }
+}
+
+/// Calls one of Spark's functions on each of `values` and a constant.
+pub(crate) fn apply(function: &str, values: &ArrayRef, constant: &str) -> Result<ArrayRef> {
+    let column = Attribute::new("#0".to_owned(), "value", values.data_type().clone());
+    let call = super::functions::call(function, vec![column.value(), Typed::scalar(constant)])?;
+    let rows = run::batch(&Arc::new(Schema::new([column.field()])), vec![values.clone()], values.len())?;
+    Compiled::new(call.expr, &[Slot { position: 0, field: column.field() }]).evaluate(&rows)
 }
 
 fn output_schema(bound: &Bound) -> SchemaRef {

@@ -1,11 +1,14 @@
 //! An expression whose names are resolved, with Spark's type and Spark's name for it.
 
+use std::sync::Arc;
+
 use arrow::{array::ArrayRef, datatypes::DataType};
 use datafusion_common::{ScalarValue, tree_node::TreeNode};
 use datafusion_expr::Expr;
 
 use super::{
     limits,
+    nulls::{self, Nulls},
     run::{Kernel, Row, Rows},
     values::{Value, cast, interval::Interval, size},
 };
@@ -24,6 +27,9 @@ pub struct Typed {
     pub bounded: Option<String>,
     /// An interval literal as it was written. Its type does not keep its units.
     pub interval: Option<Interval>,
+    pub nulls: Nulls,
+    /// A plain column's comment and the like, as JSON.
+    pub metadata: Option<Arc<str>>,
 }
 
 /// Roughly what one column, constant or operation takes in a plan.
@@ -60,13 +66,15 @@ impl Bulk {
 
 impl Typed {
     pub fn leaf(expr: Expr, data_type: DataType) -> Self {
-        Self { expr, data_type, name: String::new(), label: None, bulk: Bulk::LEAF, bounded: None, interval: None }
+        let (name, bulk, nulls) = (String::new(), Bulk::LEAF, Nulls::ANYWHERE);
+        Self { expr, data_type, name, label: None, bulk, bounded: None, interval: None, nulls, metadata: None }
     }
 
     pub fn scalar(value: impl Into<ScalarValue>) -> Self {
         let value = value.into();
         let (data_type, constants) = (value.data_type(), value.size().saturating_sub(size_of::<ScalarValue>()));
-        Self { bulk: Bulk { constants, ..Bulk::LEAF }, ..Self::leaf(Expr::Literal(value, None), data_type) }
+        let nulls = Nulls::at_top(value.is_null());
+        Self { bulk: Bulk { constants, ..Bulk::LEAF }, nulls, ..Self::leaf(Expr::Literal(value, None), data_type) }
     }
 
     pub fn literal(value: &Value, data_type: &DataType) -> Result<Self> {
@@ -129,7 +137,8 @@ impl Typed {
         cast::check(&self.data_type, to)?;
         let (name, label, target) = (self.name.clone(), self.label.clone(), to.clone());
         let kernel = Kernel::new("cast", to, move |arguments, rows| cast::cast(&rows.argument(arguments, 0)?, &target));
-        Ok(Self { name, label, ..Self::apply(kernel, vec![self.in_written_units(to)])? })
+        let nulls = Nulls::at_top(self.nulls.is_nullable || nulls::cast_may_give_null(&self.data_type, to));
+        Ok(Self { name, label, nulls, ..Self::apply(kernel, vec![self.in_written_units(to)])? })
     }
 
     /// An interval literal casts to its own spelling, and to a count of its own last unit.

@@ -11,7 +11,7 @@ use crate::{
 };
 
 thread_local! {
-    static WORKBENCH: RefCell<Workbench> = RefCell::new(Workbench::with_python(Python::new(Pyodide)));
+    static WORKBENCH: RefCell<Workbench> = RefCell::new(Workbench::with_python(Python::new(Pyodide).drawing_tables()));
     static WARM_UP: RefCell<WarmUp> = RefCell::default();
 }
 

@@ -19,6 +19,7 @@ mod limits;
 mod links;
 mod own_table;
 mod planner;
+mod pyspark;
 mod python;
 mod reasons;
 mod released;

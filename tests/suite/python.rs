@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::support::{BINARY, deltalab, interpreter, tests_folder};
 
 /// One line of JSON for each statement or cell.
-fn notebook(cells: &[&str]) -> Vec<Value> {
+pub fn notebook(cells: &[&str]) -> Vec<Value> {
     let output = deltalab(&["run", "--json", "--keep-going", "-"], cells.join("\n-- COMMAND ----------\n").as_bytes());
     String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
@@ -45,18 +45,20 @@ const RUN_AND_EXIT: &str = "import os, runpy, sys; runpy.run_path(sys.argv[1], r
 /// The browser's tests use the recordings too, and cannot run the real package.
 #[test]
 fn deltalake_scripts_print_the_same_in_the_lab_on_the_real_package_and_in_their_recordings() {
-    for script in scripts_in("conformance/python").into_iter().chain([tests_folder().join("python/conversions.py")]) {
+    for script in ["conformance/python", "python/deltalake"].into_iter().flat_map(scripts_in) {
         let real = printed(Command::new(interpreter()).args(["-u", "-c", RUN_AND_EXIT]), &script);
         assert_eq!(printed_in_lab(&script), real, "{}", script.display());
         assert_eq!(recording(&script), real, "{}", script.display());
     }
 }
 
-/// To record it again, run the script on PySpark 4.0.1.
+/// To record one of `python/pyspark` again, run it on PySpark 4.0.1 with the master `local[1]`.
 #[test]
-fn dataframes_print_what_was_recorded_on_spark() {
-    let script = tests_folder().join("python/dataframes.py");
-    assert_eq!(printed_in_lab(&script), recording(&script));
+fn pyspark_scripts_print_what_was_recorded_on_spark() {
+    let folders = ["conformance/pyspark/frames", "conformance/pyspark/tables", "python/pyspark"];
+    for script in folders.into_iter().flat_map(scripts_in) {
+        assert_eq!(printed_in_lab(&script), recording(&script), "{}", script.display());
+    }
 }
 
 /// These were never run on a real engine. They hold what we expect.
@@ -89,7 +91,7 @@ fn a_cell_is_one_run_and_keeps_its_commits_when_it_raises() {
     let lines = notebook(&[
         "%python\nkept = {'n': 1}\nspark.range(2).write.saveAsTable('t')\nspark.sql('DELETE FROM t WHERE id = 0')\nprint('a')\n1 / 0",
         "%python\nkept['n'] + 1",
-        "SELECT kind, error_class, output FROM lab.runs",
+        "SELECT kind, error_class, output FROM lab.runs WHERE kind = 'PYTHON'",
         "SELECT name, type, value, (SELECT count(*) FROM t) FROM lab.variables",
     ]);
     assert_eq!(
@@ -115,9 +117,10 @@ fn what_the_lab_lacks_is_named() {
     let cases = [
         ("spark.readStream", "streaming"),
         ("spark.range(1).writeStream", "streaming"),
-        ("from deltalake import convert_to_deltalake", "deltalake.convert_to_deltalake"),
+        ("from deltalake import write_with_polars", "deltalake.write_with_polars"),
         ("import pyspark.ml", "pyspark.ml"),
-        ("spark.range(1).write.option('txnVersion', 1).save('/t')", "option txnversion"),
+        ("spark.range(1).write.bucketBy(2, 'id')", "bucketBy"),
+        ("spark.range(1).rdd.reduceByKey", "reduceByKey"),
     ];
     let cells = cases.map(|(code, _)| format!("%python\n{code}"));
     let lines = notebook(&cells.each_ref().map(String::as_str));
@@ -150,9 +153,7 @@ fn a_valid_read_or_write_that_the_lab_lacks_is_refused_and_loses_no_row() {
         "spark.range(1).write.mode('append').saveAsTable('ice')",
         "spark.range(1).write.format('parquet').mode('overwrite').saveAsTable('plain')",
         "spark.read.option('versionAsOf', 'main').table('ice')",
-        "spark.read.json(['/a.json', '/b.json'])",
-        "spark.conf.set('spark.sql.sources.partitionOverwriteMode', 'dynamic')\n\
-         spark.table('plain').limit(1).write.partitionBy('k').parquet('/warehouse/plain', 'overwrite')",
+        "spark.read.option('allowComments', True).json(['/a.json', '/b.json'])",
     ]
     .map(|code| format!("%python\n{code}"));
     let mut cells = vec![
@@ -165,8 +166,8 @@ fn a_valid_read_or_write_that_the_lab_lacks_is_refused_and_loses_no_row() {
         "%python\nspark.range(2).write.insertInto('ice')\nspark.table('ice').count(), spark.table('plain').count()",
     );
     let lines = notebook(&cells);
-    for line in &lines[4..9] {
+    for line in &lines[4..8] {
         assert_eq!(line["error"]["class"], "UnsupportedInLab", "{line}");
     }
-    assert_eq!(lines[9]["output"], "(2, 3)\n");
+    assert_eq!(lines[8]["output"], "(2, 3)\n");
 }

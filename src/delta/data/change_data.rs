@@ -47,3 +47,10 @@ pub fn append(rows: &RecordBatch, name: &str, values: ArrayRef) -> Result<Record
     let fields: Vec<_> = rows.schema_ref().fields().iter().cloned().chain([added]).collect();
     Ok(RecordBatch::try_new(Arc::new(ArrowSchema::new(fields)), [rows.columns(), &[values]].concat())?)
 }
+
+/// The columns that a reader of the feed sees.
+pub(crate) fn feed_schema(table: &Schema) -> Schema {
+    let (mut schema, added) = (table.clone(), [DataType::Utf8, DataType::Int64, crate::columnar::types::timestamp()]);
+    schema.fields.extend(COLUMNS.iter().zip(added).map(|(name, it)| Field::new(name, Type::Primitive(it))));
+    schema
+}

@@ -36,6 +36,21 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     pub fn write(&self, env: &mut Env, rows: &RecordBatch) -> Result<Vec<Add>> {
+        self.write_task(env, 0, rows)
+    }
+
+    /// As Spark does, each task writes files of its own. `tasks` has how many of the rows each one takes.
+    pub(crate) fn write_tasks(&self, env: &mut Env, rows: &RecordBatch, tasks: &[usize]) -> Result<Vec<Add>> {
+        check_file_count(tasks.iter().filter(|rows| **rows > 0).count())?;
+        let mut files = Vec::new();
+        for (task, rows) in by_task(rows, tasks) {
+            files.extend(self.write_task(env, task, &rows)?);
+            check_file_count(files.len())?;
+        }
+        Ok(files)
+    }
+
+    fn write_task(&self, env: &mut Env, task: usize, rows: &RecordBatch) -> Result<Vec<Add>> {
         let mut files = Vec::new();
         for (values, rows) in self.partitions(env, rows)? {
             let whole = self.encode(env, self.schema, &rows)?;
@@ -45,7 +60,7 @@ impl Writer<'_> {
                 most => (rows.num_rows() as u64).div_ceil(by_size).min(most),
             } as usize;
             if rows_a_file >= rows.num_rows() {
-                files.push(self.store(env, 0, &values, &rows, whole)?);
+                files.push(self.store(env, task, &values, &rows, whole)?);
             } else {
                 check_file_count(files.len() + rows.num_rows().div_ceil(rows_a_file))?;
                 let slices = (0..rows.num_rows())
@@ -166,6 +181,19 @@ impl Writer<'_> {
         };
         folders.iter().map(String::as_str).chain([name]).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
     }
+}
+
+/// Each task's number and rows. Sizes that do not add up to these rows make one task.
+pub(crate) fn by_task<'a>(
+    rows: &'a RecordBatch,
+    tasks: &[usize],
+) -> impl Iterator<Item = (usize, RecordBatch)> + use<'a> {
+    let fits = !tasks.is_empty() && tasks.iter().sum::<usize>() == rows.num_rows();
+    let (sizes, mut end) = (if fits { tasks.to_vec() } else { vec![rows.num_rows()] }, 0);
+    sizes.into_iter().enumerate().map(move |(task, size)| {
+        end += size;
+        (task, rows.slice(end - size, size))
+    })
 }
 
 fn has_empty_struct(data_type: &Type) -> bool {

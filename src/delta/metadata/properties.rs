@@ -39,6 +39,7 @@ const CLEAN_LOG: &str = "delta.enableExpiredLogCleanup";
 pub(crate) const OLD_CHANGE_FEED: &str = "delta.enableChangeDataCapture";
 const AUTO_OPTIMIZE: &str = "delta.autoOptimize";
 const AUTO_COMPACT: &str = "delta.autoOptimize.autoCompact";
+pub(crate) const OPTIMIZE_WRITE: &str = "delta.autoOptimize.optimizeWrite";
 const RANDOM_PREFIXES: &str = "delta.randomizeFilePrefixes";
 const PREFIX_LENGTH: &str = "delta.randomPrefixLength";
 const INDEXED_COLUMNS: &str = "delta.dataSkippingNumIndexedCols";
@@ -105,7 +106,7 @@ const KNOWN: &[(&str, Accepts, bool)] = &[
     (ROW_TRACKING, Accepts::Boolean, true),
     (TYPE_WIDENING, Accepts::Boolean, true),
     ("delta.isolationLevel", Accepts::OneOf(&["Serializable"]), true),
-    ("delta.autoOptimize.optimizeWrite", Accepts::Boolean, false),
+    (OPTIMIZE_WRITE, Accepts::Boolean, true),
     ("delta.checkpoint.writeStatsAsJson", Accepts::Boolean, false),
     ("delta.checkpoint.writeStatsAsStruct", Accepts::Boolean, false),
     (MANIFESTS, Accepts::Boolean, true),

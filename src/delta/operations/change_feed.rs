@@ -8,14 +8,13 @@ use std::{ops::RangeInclusive, sync::Arc};
 use arrow::{
     array::{Int64Array, RecordBatch, TimestampMicrosecondArray},
     compute::concat_batches,
-    datatypes::DataType,
 };
 use indexmap::IndexMap;
 use roaring::RoaringTreemap;
 
 use crate::{
     Error, Result,
-    columnar::{Field, Schema, Type, types},
+    columnar::{Schema, types},
     delta::{
         Snapshot, Table,
         data::{
@@ -54,12 +53,6 @@ pub fn read(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result<Re
     }
     check_schema(&first.metadata, first.version, &shape, "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_DATA_SCHEMA")?;
 
-    let mut feed_schema = (*shape.schema).clone();
-    let added_types = [DataType::Utf8, DataType::Int64, types::timestamp()];
-    feed_schema
-        .fields
-        .extend(COLUMNS.iter().zip(added_types).map(|(name, data_type)| Field::new(name, Type::Primitive(data_type))));
-
     let mut batches = Vec::new();
     for (version, committed, commit) in commits {
         for rows in (ChangeFeed { store: &env.store, shape: &shape }).changes(&commit)? {
@@ -69,7 +62,7 @@ pub fn read(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result<Re
             batches.push(append(&rows, COLUMNS[2], Arc::new(times.with_timezone(types::UTC)))?);
         }
     }
-    Ok(concat_batches(&feed_schema.arrow(), &batches)?)
+    Ok(concat_batches(&change_data::feed_schema(&shape.schema).arrow(), &batches)?)
 }
 
 fn check_recorded(metadata: &Metadata, version: u64) -> Result<()> {

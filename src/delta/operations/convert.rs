@@ -57,6 +57,17 @@ pub fn convert(
     partitions: Vec<Field>,
     collect_stats: bool,
 ) -> Result<Proposal> {
+    convert_as(env, transaction, NewTable::default(), partitions, collect_stats)
+}
+
+/// The same, with the description and the properties of `table`.
+pub(crate) fn convert_as(
+    env: &mut Env,
+    transaction: &mut Transaction,
+    table: NewTable,
+    partitions: Vec<Field>,
+    collect_stats: bool,
+) -> Result<Proposal> {
     let root = transaction.root.clone();
     let files = plain_files(&env.store, &root);
     if files.is_empty() {
@@ -67,11 +78,7 @@ pub fn convert(
     let mut schema = schema_of(&env.store, files.iter().map(|(path, _)| path))?;
     schema.fields.retain(|field| !partition_columns.iter().any(|name| same_name(name, &field.name)));
     schema.fields.extend(partitions);
-    create::define(
-        env,
-        transaction,
-        &NewTable { schema, partition_columns: partition_columns.clone(), ..NewTable::default() },
-    )?;
+    create::define(env, transaction, &NewTable { schema, partition_columns: partition_columns.clone(), ..table })?;
 
     let (metadata, schema) = (transaction.metadata.clone(), transaction.schema.clone());
     if metadata.column_mapping().is_on() {

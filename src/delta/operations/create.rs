@@ -109,7 +109,7 @@ pub fn create(
         transaction.depend_on(replaced.iter().map(|file| file.path.clone()));
     }
     if let Some(rows) = rows {
-        let files = transaction.write(env, rows)?;
+        let files = transaction.write_new(env, rows)?;
         operation = operation.counting(super::insert::output_metrics(&files, rows));
         if verb != "CREATE" {
             operation = operation

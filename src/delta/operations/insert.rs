@@ -50,9 +50,9 @@ pub(crate) fn insert_with(
             }
             replace_where(env, transaction, rows, condition, operation)?
         }
-        Mode::Append => operation.counting(output_metrics(&transaction.write(env, rows)?, rows)),
+        Mode::Append => operation.counting(output_metrics(&transaction.write_new(env, rows)?, rows)),
         Mode::Overwrite | Mode::OverwritePartitions => {
-            let written = transaction.write(env, rows)?;
+            let written = transaction.write_new(env, rows)?;
             let mut replaced = transaction.snapshot()?.files();
             let mut operation = operation;
             if matches!(mode, Mode::OverwritePartitions) && !transaction.metadata.partition_columns.is_empty() {
@@ -95,7 +95,7 @@ fn replace_where(
 ) -> Result<Operation> {
     let deleted = delete::delete_rows(env, transaction, Some(condition))?;
     // To Delta the condition is one more constraint, and it blames that whichever one fails.
-    let written = transaction.write(env, rows).map_err(|error| match error.kind() {
+    let written = transaction.write_new(env, rows).map_err(|error| match error.kind() {
         ErrorKind::ConstraintViolated if env.rules.writes().analyzes_as_spark => {
             Error { class: MISMATCH.to_owned(), ..error }
         }

@@ -74,6 +74,9 @@ pub fn merge(env: &mut Env, transaction: &mut Transaction, merge: &Merge) -> Res
         (in_source[table_row as usize], in_table[source_row as usize]) = (true, true);
     }
     let inserts_only = merge.matched.is_empty() && !by_source;
+    if env.rules.commits().ignores_idle_matches {
+        pairs = taken_by_a_clause(merge, &table, pairs)?;
+    }
     if !inserts_only {
         keep_one_match_each(merge, &mut pairs)?;
     }
@@ -120,6 +123,15 @@ pub fn merge(env: &mut Env, transaction: &mut Transaction, merge: &Merge) -> Res
         tally.change_files = rewrite::record_changes(env, transaction, &changes)?;
     }
     Ok(transaction.propose(describe(merge, &tally, [&matched, &unmatched, &inserted]), CommitMode::IfNeeded))
+}
+
+fn taken_by_a_clause(merge: &Merge, table: &RecordBatch, pairs: Vec<(u32, u32)>) -> Result<Vec<(u32, u32)>> {
+    let (table_rows, source_rows): (Vec<u32>, Vec<u32>) = pairs.iter().copied().unzip();
+    let joined = side_by_side(&pick(table, &table_rows)?, &pick(&merge.source, &source_rows)?)?;
+    let Fates { mut deleted, replaced, .. } = decide(&merge.matched, joined, (0..).take(pairs.len()).collect())?;
+    deleted.extend(replaced);
+    deleted.sort_unstable();
+    Ok(deleted.into_iter().map(|at| pairs[at as usize]).collect())
 }
 
 /// Two source rows for one table row could each ask for something else, unless all that they can ask is DELETE.

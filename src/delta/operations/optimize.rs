@@ -133,8 +133,9 @@ pub(super) fn plan_for(
     condition: Option<&Condition>,
     is_candidate: &dyn Fn(&Add) -> Result<bool>,
 ) -> Result<Plan> {
-    if let Some(condition) =
-        condition.filter(|condition| !skipping::is_about_partitions(snapshot, condition.expression.as_ref()))
+    let by_statistics = env.rules.commits().compacts_by_statistics;
+    if let Some(condition) = condition
+        .filter(|condition| !by_statistics && !skipping::is_about_partitions(snapshot, condition.expression.as_ref()))
     {
         let partitions = match snapshot.metadata.partition_columns.join(", ") {
             none if none.is_empty() => "this table has none".to_owned(),
@@ -144,7 +145,7 @@ pub(super) fn plan_for(
         return Err(Error::new("DELTA_NON_PARTITION_COLUMN_REFERENCE", message)
             .help("Files are rewritten whole, so they are chosen by partition."));
     }
-    let files = skipping::select(snapshot, Condition::expression(condition), false)?.needed;
+    let files = skipping::select(snapshot, Condition::expression(condition), by_statistics)?.needed;
     let files_considered = files.len();
     let mapping = snapshot.metadata.column_mapping();
     let columns = partition::columns(&snapshot.metadata, &snapshot.schema);

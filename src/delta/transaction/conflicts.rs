@@ -92,7 +92,8 @@ impl Loser<'_> {
             let what = format!("{} allows no commit in between", self.proposal.operation.name);
             return Ok(Some(Conflict::new("DELTA_CONCURRENT_WRITE", what)));
         }
-        match self.over_protocol(winner)?.or_else(|| self.over_metadata(winner)).or_else(|| self.over_domains(winner)) {
+        let conflict = self.over_protocol(winner)?.or_else(|| self.over_metadata(winner));
+        match conflict.or_else(|| self.over_domains(winner)).or_else(|| self.over_application(winner)) {
             None => Ok(self.over_added_files(winner)?.or_else(|| self.over_removed_files(winner))),
             conflict => Ok(conflict),
         }
@@ -142,6 +143,14 @@ impl Loser<'_> {
         };
         let both = domains(winner).intersection(&domains(&self.proposal.actions)).next()?.clone();
         Some(Conflict::new("DELTA_CONCURRENT_TRANSACTION", format!("it set {both}, as this writer does")))
+    }
+
+    fn over_application(&self, winner: &[Action]) -> Option<Conflict> {
+        let id = |action: &Action| if let Action::Txn(it) = action { Some(it.app_id.clone()) } else { None };
+        let own = self.proposal.actions.iter().find_map(id)?;
+        let conflict = Conflict::new("DELTA_CONCURRENT_TRANSACTION", format!("it wrote as the application {own} too"));
+        let advice = " Two jobs that run at once need a txnAppId each.";
+        winner.iter().filter_map(id).any(|other| other == own).then_some(Conflict { advice, ..conflict })
     }
 
     fn over_added_files(&self, winner: &[Action]) -> Result<Option<Conflict>> {

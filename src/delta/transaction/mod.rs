@@ -37,7 +37,7 @@ use super::{
         protocol::{self, Protocol},
     },
     log::actions::{Action, Add},
-    metadata::Metadata,
+    metadata::{Metadata, properties::OPTIMIZE_WRITE},
 };
 use crate::{
     Error, Result,
@@ -136,6 +136,8 @@ pub struct Transaction {
     files_read: Option<BTreeSet<String>>,
     /// What its reads opened and skipped.
     pub selections: Vec<Selection>,
+    /// How many of the new rows each of Spark's tasks writes, if they come from a DataFrame.
+    pub(crate) tasks: Vec<usize>,
 }
 
 impl Transaction {
@@ -157,6 +159,7 @@ impl Transaction {
             actions: Vec::new(),
             files_read: None,
             selections: Vec::new(),
+            tasks: Vec::new(),
         })
     }
 
@@ -209,12 +212,22 @@ impl Transaction {
 
     /// Checks rows against the table's constraints, stores them, and adds the new files.
     pub fn write(&mut self, env: &mut Env, rows: &RecordBatch) -> Result<Vec<Arc<Add>>> {
+        self.write_tasks(env, rows, &[])
+    }
+
+    /// The same, for the rows that an insert brings. An optimized write first gathers them in one task.
+    pub(crate) fn write_new(&mut self, env: &mut Env, rows: &RecordBatch) -> Result<Vec<Arc<Add>>> {
+        let tasks = if self.metadata.is_on(OPTIMIZE_WRITE) { Vec::new() } else { self.tasks.clone() };
+        self.write_tasks(env, rows, &tasks)
+    }
+
+    fn write_tasks(&mut self, env: &mut Env, rows: &RecordBatch, tasks: &[usize]) -> Result<Vec<Arc<Add>>> {
         let rows = &partition::without_empty_strings(&self.metadata, &self.schema, rows)?;
         constraints::enforce(&self.schema, &self.checks, rows)?;
         for (field, values) in self.schema.fields.iter().zip(rows.columns()) {
             bounded::check(field, values, true)?;
         }
-        let files: Vec<Arc<Add>> = self.writer().write(env, rows)?.into_iter().map(Arc::new).collect();
+        let files: Vec<Arc<Add>> = self.writer().write_tasks(env, rows, tasks)?.into_iter().map(Arc::new).collect();
         self.actions.extend(files.iter().cloned().map(Action::Add));
         Ok(files)
     }

@@ -14,15 +14,21 @@ use crate::{
     error::Span,
     lab::{
         commands::{self, clock},
-        state::{SharedTrace, State, Trace, check_limits},
+        rows,
+        state::{Run, SharedTrace, State, Trace, check_limits},
     },
+    sql::{frame::FrameId, python_calls::PythonCalls},
     time::{Millis, SECOND},
-    view::CellOutput,
+    view::{CellOutput, Dialect},
     words,
 };
 
 const MAX_PRINTED: usize = 200_000;
 const MAX_NOTES: usize = 8;
+const MAX_TABLES: usize = 20;
+/// `lab.runs` lists a cell's last actions, with the start of each one's text and output.
+const MAX_ACTIONS: usize = 200;
+const MAX_ACTION_TEXT: usize = 2_000;
 
 #[derive(Deserialize)]
 struct Envelope {
@@ -35,14 +41,42 @@ struct Envelope {
 #[serde(rename_all = "snake_case")]
 enum Request {
     Begin {},
-    Print { text: String, is_error: bool },
-    Note { text: String },
-    Advance { by: String },
+    /// Text that `is_drawn` stands for a table that the page draws, and is kept only for goals.
+    Print {
+        text: String,
+        is_error: bool,
+        #[serde(default)]
+        is_drawn: bool,
+    },
+    Note {
+        text: String,
+    },
+    Advance {
+        by: String,
+    },
     FilesChanged {},
-    StoreFiles { changes: Vec<files::Change> },
+    StoreFiles {
+        changes: Vec<files::Change>,
+    },
     Deltalake(deltalake::Request),
-    Spark(spark::Request),
+    Spark(Box<SparkCall>),
+    /// The batches that wait for a UDF, and then its results.
+    Calls {},
+    Answers {
+        lengths: Vec<usize>,
+    },
     End(Ending),
+}
+
+#[derive(Deserialize)]
+struct SparkCall {
+    request: spark::Request,
+    /// It is a question of PySpark's own, which `lab.runs` does not list.
+    is_quiet: bool,
+    /// It was sent before, and had to wait for a UDF.
+    is_repeat: bool,
+    /// The DataFrames that Python has let go of.
+    released: Vec<FrameId>,
 }
 
 #[derive(Deserialize)]
@@ -68,12 +102,14 @@ pub struct Cell<'a> {
     python: &'a mut Python,
     code: &'a str,
     output: CellOutput,
+    transcript: String,
     ending: Option<Ending>,
 }
 
 impl<'a> Cell<'a> {
     pub fn new(lab: &'a mut State, trace: &'a SharedTrace, python: &'a mut Python, code: &'a str) -> Self {
-        Self { lab, trace, python, code, output: CellOutput::default(), ending: None }
+        python.frames.start_cell();
+        Self { lab, trace, python, code, output: CellOutput::default(), transcript: String::new(), ending: None }
     }
 
     pub fn answer(&mut self, message: &[u8]) -> Vec<u8> {
@@ -82,7 +118,7 @@ impl<'a> Cell<'a> {
             env.now = clock::check(now.map_or(env.now, |now| now.max(env.now)))?;
             self.dispatch(request, bytes)
         });
-        let (Reply { value, bytes }, error) = match reply {
+        let (Reply { value, bytes, .. }, error) = match reply {
             Ok(reply) => (reply, None),
             Err(error) => (Reply::default(), Some(error)),
         };
@@ -95,7 +131,7 @@ impl<'a> Cell<'a> {
     fn dispatch(&mut self, request: Request, bytes: &[u8]) -> Result<Reply> {
         match request {
             Request::Begin {} => return Ok(self.begin().into()),
-            Request::Print { text, is_error } => self.print(&text, is_error)?,
+            Request::Print { text, is_error, is_drawn } => self.print(&text, is_error, is_drawn)?,
             Request::Note { text } => self.trace.note(text),
             Request::Advance { by } => {
                 self.attempt(false, |lab, trace| {
@@ -115,7 +151,9 @@ impl<'a> Cell<'a> {
                     request.answer(lab, trace, bytes)
                 });
             }
-            Request::Spark(request) => return self.attempt(true, |lab, trace| request.answer(lab, trace)),
+            Request::Spark(call) => return self.spark(*call, bytes),
+            Request::Calls {} => return spark::calls::waiting(&self.python.calls.0),
+            Request::Answers { lengths } => spark::calls::answer(&self.python.calls.0, &lengths, bytes)?,
             Request::End(ending) => self.ending = Some(ending),
         }
         Ok(Reply::default())
@@ -133,7 +171,49 @@ impl<'a> Cell<'a> {
         })
     }
 
-    fn print(&mut self, text: &str, is_error: bool) -> Result<()> {
+    /// Its reply is `{"value": …}`, or else says that a UDF has to answer first.
+    fn spark(
+        &mut self,
+        SparkCall { request, is_quiet, is_repeat, released }: SparkCall,
+        bytes: &[u8],
+    ) -> Result<Reply> {
+        let Python { frames, calls, .. } = &mut *self.python;
+        frames.release(&released);
+        if !is_repeat {
+            *calls = (PythonCalls::served(), self.lab.env.now);
+        }
+        self.lab.env.now = calls.1;
+        let (start, statement) = ((calls.1, self.lab.rulebook, Dialect::Spark), request.statement().map(beginning));
+        let (reply, lab, mut trace) = self.lab.attempt(|lab, trace| {
+            trace.get().python_calls = calls.0.clone();
+            request.answer(lab, trace, frames, bytes)
+        });
+        if !calls.0.waiting().is_empty() {
+            return Ok(json!({"waits": true}).into());
+        }
+        let has_room = self.python.draws_tables && self.trace.get().more.len() < MAX_TABLES;
+        let table = trace.more.pop().filter(|_| has_room && reply.as_ref().is_ok_and(|reply| reply.value.is_object()));
+        let is_drawn = table.is_some();
+        self.trace.get().more.extend(table.map(|table| rows::shown_in(&lab.zone(), table)).transpose()?);
+        let reply = reply.and_then(|reply| check_limits(&lab.env.store).map(|()| reply));
+        if !is_quiet && (!trace.kind.is_empty() || (reply.is_err() && statement.is_some())) {
+            let result = reply.as_ref().map(|reply| reply.rows.clone()).map_err(Error::clone);
+            let action = Run::new(start, &statement.unwrap_or_default(), &result, &trace);
+            let actions = &mut self.trace.get().actions;
+            actions.drain(..actions.len().saturating_sub(MAX_ACTIONS - 1));
+            actions.push(Run { output: beginning(&action.output), ..action });
+        }
+        trace.versions_read.retain(|_| !is_quiet);
+        let reply = self.keep(true, reply, lab, trace)?;
+        Ok(Reply { value: json!({"value": reply.value, "is_drawn": is_drawn}), ..reply })
+    }
+
+    fn print(&mut self, text: &str, is_error: bool, is_drawn: bool) -> Result<()> {
+        let transcript = &mut self.transcript;
+        transcript.push_str(&text[..text.floor_char_boundary(MAX_PRINTED.saturating_sub(transcript.len()))]);
+        if is_drawn {
+            return Ok(());
+        }
         let printed = &mut self.output.printed;
         let room = MAX_PRINTED.saturating_sub(printed.len());
         printed.push_str(&text[..text.floor_char_boundary(room)]);
@@ -154,8 +234,11 @@ impl<'a> Cell<'a> {
         takes_time: bool,
         call: impl FnOnce(&mut State, &SharedTrace) -> Result<Reply>,
     ) -> Result<Reply> {
-        let (reply, mut lab, trace) = self.lab.attempt(call);
-        let reply = reply.and_then(|reply| check_limits(&lab.env.store).map(|()| reply));
+        let (reply, lab, trace) = self.lab.attempt(call);
+        self.keep(takes_time, reply.and_then(|reply| check_limits(&lab.env.store).map(|()| reply)), lab, trace)
+    }
+
+    fn keep(&mut self, takes_time: bool, reply: Result<Reply>, mut lab: State, trace: Trace) -> Result<Reply> {
         if reply.is_ok() || reply.as_ref().is_err_and(|error| error.kind() == ErrorKind::AfterCommit) {
             if takes_time && !lab.env.store.files_changed_since(&self.lab.env.store).is_empty() {
                 lab.env.now += SECOND;
@@ -183,7 +266,7 @@ impl<'a> Cell<'a> {
 
     /// The outer error is the interpreter's failure. The inner one is what the cell raised.
     pub fn finish(self) -> Result<Result<()>> {
-        let Self { lab, trace, code, mut output, ending, .. } = self;
+        let Self { lab, trace, code, mut output, transcript, ending, .. } = self;
         let Ending { variables, raised } = ending.ok_or_else(|| Error::internal("Python left a cell unfinished."))?;
         (lab.variables, lab.has_namespace) = (Some(variables.into()), true);
         let error = raised.map(|raised| {
@@ -192,12 +275,16 @@ impl<'a> Cell<'a> {
             Error { class: raised.class, message: raised.message, help: raised.help, span }
         });
         let mut trace = trace.get();
-        (trace.keep_on_failure, trace.cell) = (true, Some(output));
+        (trace.keep_on_failure, trace.cell, trace.transcript) = (true, Some(output), transcript);
         if trace.advanced_clock {
             trace.summary = Some(clock::announce(lab.env.now));
         }
         Ok(error.map_or(Ok(()), Err))
     }
+}
+
+fn beginning(text: &str) -> String {
+    text.chars().take(MAX_ACTION_TEXT).collect()
 }
 
 fn output_closed() -> Error {

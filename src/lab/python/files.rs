@@ -33,7 +33,7 @@ pub fn catch_up(store: &Store, mirrored: &mut Store) -> Reply {
         bytes.extend_from_slice(content.unwrap_or_default());
     }
     *mirrored = store.clone();
-    Reply { value: changes.into(), bytes }
+    Reply { value: changes.into(), bytes, rows: None }
 }
 
 /// Marks what Python changed as unlike any stored file. The next catch-up then gives it the lab's time, or puts it

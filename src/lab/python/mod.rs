@@ -15,10 +15,13 @@ mod save;
 mod spark;
 mod wire;
 
-use self::cell::Cell;
+use self::{cell::Cell, spark::Frames};
 pub use super::state::Variable;
 use super::state::{SharedTrace, State, runs};
-use crate::{Error, Result, storage::Store};
+use crate::{Error, Result, sql::python_calls::PythonCalls, storage::Store, time::Millis};
+
+/// The cell that answers a SQL statement's UDFs.
+const ANSWER_CALLS: &str = "__import__('pyspark')._engine.answer_calls()";
 
 /// What a host provides: a Python that has the lab's packages.
 pub trait Interpreter {
@@ -38,6 +41,11 @@ pub struct Python {
     /// The name of the script, when the code is not a notebook's cell.
     script: Option<String>,
     echo: Option<Echo>,
+    /// Whether `display` gives a table beside the cell's output, in place of text in it.
+    draws_tables: bool,
+    frames: Frames,
+    /// Those of the statement under way, with the time at which it began.
+    calls: (PythonCalls, Millis),
 }
 
 impl Python {
@@ -46,7 +54,21 @@ impl Python {
     }
 
     pub fn absent() -> Self {
-        Self { interpreter: None, mirrored: Store::default(), rehearsing: false, script: None, echo: None }
+        Self {
+            interpreter: None,
+            mirrored: Store::default(),
+            rehearsing: false,
+            script: None,
+            echo: None,
+            draws_tables: false,
+            frames: Frames::default(),
+            calls: Default::default(),
+        }
+    }
+
+    #[cfg(feature = "worker")]
+    pub(crate) fn drawing_tables(self) -> Self {
+        Self { draws_tables: true, ..self }
     }
 
     /// Runs code as `python NAME` would: the value of its last line is not shown.
@@ -69,6 +91,30 @@ impl Python {
         let ran = interpreter.run(&mut |request| cell.answer(request));
         let ended = ran.and_then(|()| cell.finish());
         self.interpreter = Some(interpreter);
-        ended.inspect_err(|_| self.mirrored = Store::default())?
+        ended.inspect_err(|_| (self.mirrored, self.frames) = Default::default())?
+    }
+
+    /// Runs a statement that is not in a cell, and has Python answer any UDF that it calls.
+    pub(super) fn serve<T>(
+        &mut self,
+        lab: &mut State,
+        trace: &SharedTrace,
+        statement: impl Fn(&mut State, &SharedTrace) -> Result<T>,
+    ) -> Result<T> {
+        if !lab.has_namespace || self.interpreter.is_none() || !lab.catalog.may_call_python() {
+            return statement(lab, trace);
+        }
+        let (before, calls) = (lab.clone(), PythonCalls::served());
+        loop {
+            trace.get().python_calls = calls.clone();
+            let result = statement(lab, trace);
+            if calls.waiting().is_empty() {
+                return result;
+            }
+            let kind = std::mem::take(&mut *trace.get()).kind;
+            (*lab, self.calls.0, trace.get().kind) = (before.clone(), calls.clone(), kind);
+            let answered = self.run(&mut before.clone(), &SharedTrace::default(), ANSWER_CALLS);
+            answered.map_err(|error| Error { span: None, ..error })?;
+        }
     }
 }

@@ -106,7 +106,7 @@ impl Save {
                 transaction.redefine(definition::define(env, transaction.base(), false, metadata, incoming)?)?;
             }
         } else {
-            self.check_partitioning(&metadata)?;
+            self.check_partitioning(env, &metadata)?;
             let merged = definition::merge_schemas(&schema, incoming);
             if self.schema_mode == Some(SchemaMode::Merge) && merged != *schema {
                 transaction.alter(env, metadata, merged)?;
@@ -115,15 +115,18 @@ impl Save {
         Ok(transaction)
     }
 
-    fn check_partitioning(&self, metadata: &Metadata) -> Result<()> {
+    fn check_partitioning(&self, env: &Env, metadata: &Metadata) -> Result<()> {
         let lower = |names: &[String]| names.join(", ").to_lowercase();
         match self.partition_by.as_deref().filter(|asked| lower(asked) != lower(&metadata.partition_columns)) {
             None => Ok(()),
             Some(asked) => {
                 let (own, asked) = (metadata.partition_columns.join(", "), asked.join(", "));
                 let message = format!("The table is partitioned by [{own}], and this write asks for [{asked}].");
-                Err(Error::new("LAB_PARTITIONING_MISMATCH", message)
-                    .help("To change the partitioning, overwrite the table and its schema."))
+                let error = match env.rules.writes().analyzes_as_spark {
+                    true => env.rules.newer_error("DELTA_METADATA_MISMATCH", message),
+                    false => Error::new("LAB_PARTITIONING_MISMATCH", message),
+                };
+                Err(error.help("To change the partitioning, overwrite the table and its schema."))
             }
         }
     }

@@ -1,28 +1,25 @@
 //! A message, either way: one line of JSON, then any bytes that go with it.
 
-use arrow::{
-    array::RecordBatch,
-    compute::concat_batches,
-    datatypes::FieldRef,
-    ipc::{reader::StreamReader, writer::StreamWriter},
-};
+use arrow::{array::RecordBatch, datatypes::FieldRef};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
     Error, Result,
-    columnar::{Type, types::VARIANT},
+    columnar::{Type, ipc, types::VARIANT},
 };
 
 #[derive(Default)]
 pub struct Reply {
     pub value: Value,
     pub bytes: Vec<u8>,
+    /// The result, for `lab.runs`.
+    pub rows: Option<RecordBatch>,
 }
 
 impl From<Value> for Reply {
     fn from(value: Value) -> Self {
-        Self { value, bytes: Vec::new() }
+        Self { value, bytes: Vec::new(), rows: None }
     }
 }
 
@@ -35,9 +32,7 @@ impl Reply {
                 Error::unsupported("VARIANT values in Python").help("Select to_json or variant_get of the column.")
             );
         }
-        let mut writer = StreamWriter::try_new(Vec::new(), rows.schema_ref())?;
-        writer.write(rows)?;
-        Ok(Self { value, bytes: writer.into_inner()? })
+        Ok(Self { value, bytes: ipc::encode(rows)?, rows: Some(rows.clone()) })
     }
 }
 
@@ -47,10 +42,4 @@ pub fn decode<T: DeserializeOwned>(message: &[u8]) -> Result<(T, &[u8])> {
     let request = serde_json::from_slice(parts.next().unwrap_or_default())
         .map_err(|cause| Error::new("LAB_INVALID_ARGUMENT", format!("An argument does not fit: {cause}.")))?;
     Ok((request, parts.next().unwrap_or_default()))
-}
-
-pub fn rows(bytes: &[u8]) -> Result<RecordBatch> {
-    let reader = StreamReader::try_new(bytes, None)?;
-    let schema = reader.schema();
-    Ok(concat_batches(&schema, &reader.collect::<Result<Vec<_>, _>>()?)?)
 }

@@ -153,10 +153,11 @@ pub fn table(resolver: &Resolver, name: &Name, extended: bool) -> Result<RecordB
 pub fn database(resolver: &Resolver, name: &Name) -> Result<RecordBatch> {
     let catalog = &resolver.lab.catalog;
     let (key, database) = catalog.database(&name.parts)?;
+    let usual_comment = if catalog::last_part(&key) == catalog::DEFAULT_DATABASE { "default database" } else { "" };
     let facts = [
         json!(["Catalog Name", key.split('.').next()]),
         json!(["Namespace Name", catalog::last_part(&key)]),
-        json!(["Comment", database.comment.as_deref().unwrap_or_default()]),
+        json!(["Comment", database.comment.as_deref().unwrap_or(usual_comment)]),
         json!(["Location", database.location.path]),
     ];
     rows::texts(&["info_name", "info_value"], facts)

@@ -39,15 +39,17 @@ pub const CATALOGS_NOTE: &str = "Catalogs other than spark_catalog need Databric
 pub struct Resolver {
     pub lab: State,
     pub trace: SharedTrace,
-    /// The rows that Python gives a MERGE as its source. SQL names them `lab.handed_over`.
+    /// The rows that Python gives a statement as its source. SQL names them `lab.handed_over`.
     pub handed_over: Option<RecordBatch>,
+    /// How many of them each partition of their DataFrame has.
+    pub tasks: Vec<usize>,
     /// How many views it is inside, of those that run on their own.
     depth: usize,
 }
 
 impl Resolver {
     pub fn new(lab: &State, trace: &SharedTrace) -> Self {
-        Self { lab: lab.clone(), trace: trace.clone(), handed_over: None, depth: 0 }
+        Self { lab: lab.clone(), trace: trace.clone(), handed_over: None, tasks: Vec::new(), depth: 0 }
     }
 
     /// For a statement that has changed the catalog, and must see its own change.

@@ -33,6 +33,9 @@ impl Resolver {
                 format!("{} cannot change rows through the view {}: {why}.", command.name, name.parts.join("."));
             Err(Error::new(class, message).help("Name the table itself."))
         };
+        if view.frame.is_some() {
+            return refusal("DELTA_UNSUPPORTED_SOURCE", "it is a DataFrame that is more than one whole table");
+        }
         let scan = if let Statement::Query(query) = sql::parse(&view.query)? { plain_scan(&query.tree) } else { None };
         if scan.as_ref().is_some_and(|scan| scan.is_of_the_past || catalog::split_moment(&scan.table).1.is_some()) {
             return refusal("DELTA_FAILED_SCAN_WITH_HISTORICAL_VERSION", "it reads an earlier version");

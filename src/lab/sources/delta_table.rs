@@ -5,7 +5,7 @@ use arrow::{array::RecordBatch, datatypes::SchemaRef};
 use super::file_metadata::with_file_metadata;
 use crate::{
     Error, Result,
-    columnar::ExpressionRef,
+    columnar::{ExpressionRef, Schema, key},
     delta::{
         Snapshot,
         data::{scan, skipping},
@@ -21,6 +21,7 @@ pub struct DeltaSource {
     env: Env,
     name: String,
     snapshot: Snapshot,
+    schema: SchemaRef,
     trace: SharedTrace,
 }
 
@@ -32,13 +33,28 @@ impl DeltaSource {
             return Err(Error::new("DELTA_READ_TABLE_WITHOUT_COLUMNS", format!("{name} has no columns to read."))
                 .help("Give it some with ALTER TABLE … ADD COLUMNS."));
         }
-        Ok(Self { env: lab.env.clone(), name, snapshot, trace: trace.clone() })
+        Ok(Self { env: lab.env.clone(), name, schema: as_declared(&snapshot.schema), snapshot, trace: trace.clone() })
     }
+}
+
+/// With each column's NOT NULL and comment, for a DataFrame's schema to show.
+fn as_declared(schema: &Schema) -> SchemaRef {
+    let arrow = schema.arrow();
+    let fields = arrow.fields().iter().zip(&schema.fields).map(|(plain, field)| {
+        let mut own = field.metadata.clone();
+        own.retain(|key, _| !key.starts_with("delta.") && key != key::BOUNDED_STRING);
+        let mut declared = (**plain).clone().with_nullable(field.nullable);
+        if !own.is_empty() {
+            declared.metadata_mut().insert(key::USER_METADATA.to_owned(), serde_json::Value::from(own).to_string());
+        }
+        declared
+    });
+    arrow::datatypes::Schema::new(fields.collect::<Vec<_>>()).into()
 }
 
 impl Source for DeltaSource {
     fn schema(&self) -> SchemaRef {
-        self.snapshot.schema.arrow()
+        self.schema.clone()
     }
 
     fn row_count(&self) -> Option<u64> {

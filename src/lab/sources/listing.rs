@@ -1,10 +1,11 @@
 //! Which files a read with no log takes: one file, those in a folder, or those that a pattern matches.
 
 use regex::Regex;
+use serde::Deserialize;
 
 use crate::{
     Error, Result,
-    delta::{log::actions::PartitionValues, operations::convert},
+    delta::{data::partition, log::actions::PartitionValues, operations::convert},
     storage::{Store, path, reading},
     view::ScanReport,
     words,
@@ -14,7 +15,7 @@ use crate::{
 pub type Listing = Vec<(String, PartitionValues)>;
 
 pub fn is_pattern(place: &str) -> bool {
-    place.contains(['*', '?'])
+    place.contains(['*', '?', '{', '['])
 }
 
 /// As in Spark, a pattern passes over files whose names start with `_` or a dot, and must match something.
@@ -23,13 +24,67 @@ pub fn list(store: &Store, place: &str) -> Result<Listing> {
     if !files.is_empty() || !is_pattern(place) {
         return Ok(files);
     }
-    let pattern = regex::escape(place).replace(r"\*", "[^/]*").replace(r"\?", "[^/]");
-    let pattern =
-        Regex::new(&format!("^{pattern}(/[^/]+)?$")).map_err(|_| Error::limit("That pattern is too long."))?;
+    let pattern = glob(place, "(/[^/]+)?")?;
     let is_wanted = |stored: &str| pattern.is_match(stored) && !path::name(stored).starts_with(['_', '.']);
     let matching = store.list("/").filter(|(stored, _)| is_wanted(stored));
     let files: Listing = matching.map(|(stored, _)| (stored.to_string(), PartitionValues::new())).collect();
     if files.is_empty() { Err(nothing_at(store, place)) } else { Ok(files) }
+}
+
+/// `after` is a regular expression for what may follow.
+fn glob(pattern: &str, after: &str) -> Result<Regex> {
+    let (mut spelled, mut braces, mut in_brackets) = (String::new(), 0, false);
+    for letter in pattern.chars() {
+        braces += i32::from(letter == '{') - i32::from(letter == '}');
+        in_brackets = (in_brackets || letter == '[') && letter != ']';
+        spelled += &match letter {
+            '*' => "[^/]*".to_owned(),
+            '?' => "[^/]".to_owned(),
+            '{' => "(".to_owned(),
+            '}' => ")".to_owned(),
+            ',' if braces > 0 => "|".to_owned(),
+            '[' | ']' => letter.to_string(),
+            '-' | '^' if in_brackets => letter.to_string(),
+            _ => regex::escape(&letter.to_string()),
+        };
+    }
+    Regex::new(&format!("^{spelled}{after}$")).map_err(|_| {
+        Error::new("LAB_INVALID_PATTERN", "That pattern of paths is too long, or has a bracket that does not close.")
+    })
+}
+
+/// Which files `spark.read` is to take.
+#[derive(Deserialize)]
+pub struct Search {
+    paths: Vec<String>,
+    /// A pattern for the files' own names.
+    names: Option<String>,
+    /// The folder below which `key=value` names a partition.
+    base: Option<String>,
+    has_partitions: bool,
+}
+
+impl Search {
+    pub fn files(&self, store: &Store) -> Result<Listing> {
+        let (names, mut files) = (self.names.as_deref().map(|names| glob(names, "")).transpose()?, Listing::new());
+        for place in self.paths.iter().map(|typed| path::normalize(typed)) {
+            let found = list(store, &place)?;
+            if found.is_empty() && !store.is_folder(&place) {
+                return Err(nothing_at(store, &place));
+            }
+            files.extend(found);
+        }
+        files.retain(|(file, _)| names.as_ref().is_none_or(|names| names.is_match(path::name(file))));
+        let base = self.base.as_deref().map(path::normalize);
+        for (file, values) in &mut files {
+            if !self.has_partitions {
+                values.clear();
+            } else if let Some(relative) = base.as_ref().and_then(|base| path::relative(file, base)) {
+                *values = partition::from_folders(relative);
+            }
+        }
+        Ok(files)
+    }
 }
 
 pub fn nothing_at(store: &Store, place: &str) -> Error {

@@ -11,7 +11,7 @@ use arrow::{
 use super::{
     file_metadata::with_file_metadata,
     listing::{self, Listing},
-    text_files::whole_decimal,
+    text_files::{Options, whole_decimal},
 };
 use crate::{
     Error, Result,
@@ -51,7 +51,44 @@ pub fn source(
     if format != "parquet" {
         return Err(Error::unsupported(format!("reading {format} files")));
     }
-    let mut files = listing::list(store, place)?;
+    open(store, trace, place, listing::list(store, place)?, Columns::Merged(layout))
+}
+
+/// As `spark.read` has it: the caller's columns, or else one file's, or with `mergeSchema` those of all.
+pub fn read(store: &Store, trace: &SharedTrace, options: &Options) -> Result<Arc<dyn Source>> {
+    options.check(&["schema", "mergeSchema"])?;
+    let (files, place) = (options.files(store)?, &options.place);
+    let columns = match options.schema()? {
+        Some(fields) => {
+            let given = Schema::from_arrow(&fields)?;
+            let ParquetLayout { mut schema, partition_columns } = match files.is_empty() {
+                true => ParquetLayout { schema: given.clone(), partition_columns: Vec::new() },
+                false => with_partitions(given.clone(), place, &files)?,
+            };
+            for field in &mut schema.fields {
+                given.field(&field.name).inspect(|own| field.data_type = own.data_type.clone());
+            }
+            Columns::Merged(Some(ParquetLayout { schema, partition_columns }))
+        }
+        None if options.flag("mergeSchema")?.unwrap_or(options.is_sql) => Columns::Merged(None),
+        None => Columns::OfFirstFile,
+    };
+    open(store, trace, place, files, columns)
+}
+
+enum Columns {
+    /// Those of all the files, unless they are known.
+    Merged(Option<ParquetLayout>),
+    OfFirstFile,
+}
+
+fn open(
+    store: &Store,
+    trace: &SharedTrace,
+    place: &str,
+    mut files: Listing,
+    columns: Columns,
+) -> Result<Arc<dyn Source>> {
     if store.is_folder(&log::folder(place)) {
         trace.note(
             "This read ignores the log, so it shows rows from every stored file, removed ones too. Databricks refuses \
@@ -65,11 +102,22 @@ pub fn source(
             files.retain(|(path, _)| !path.ends_with(".bin"));
         }
     }
-    let (ParquetLayout { schema, partition_columns }, conflicts) = match layout {
-        Some(layout) => (layout, Vec::new()),
-        None => {
-            let merged = convert::merge_file_schemas(store, files.iter().map(|(path, _)| path))?;
+    let (ParquetLayout { schema, partition_columns }, conflicts) = match columns {
+        Columns::Merged(Some(layout)) => (layout, Vec::new()),
+        _ => {
+            let mut merged = convert::merge_file_schemas(store, files.iter().map(|(path, _)| path))?;
             note_types(&merged, trace);
+            if matches!(columns, Columns::OfFirstFile) {
+                let first = convert::merge_file_schemas(store, files.iter().take(1).map(|(path, _)| path))?.schema;
+                if let Some(lost) = merged.schema.fields.iter().find(|field| first.field(&field.name).is_none()) {
+                    trace.note(format!(
+                        "As in Spark, the columns are those of one file, so {} is left out. For those of all the \
+                         files, use .option(\"mergeSchema\", \"true\")",
+                        lost.name
+                    ));
+                }
+                merged.schema = first;
+            }
             (with_partitions(merged.schema, place, &files)?, merged.conflicts)
         }
     };

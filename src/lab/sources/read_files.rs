@@ -22,6 +22,8 @@ pub fn call(store: &Store, trace: &SharedTrace, name: &str, arguments: &[ArrayRe
     if text_files::FORMATS.contains(&options.format.as_str()) {
         return Ok(Some(Arc::new(text_files::read(store, trace, &options)?)));
     }
-    options.check(&[])?;
-    plain_files::source(store, trace, &options.format, &options.place, None).map(Some)
+    match options.format.as_str() {
+        "parquet" => plain_files::read(store, trace, &options).map(Some),
+        other => Err(crate::Error::unsupported(format!("reading {other} files"))),
+    }
 }

@@ -12,6 +12,8 @@ use crate::{
     sql::{
         catalog::Moment,
         definitions::{Routine, Variable, ViewSchema},
+        frame::SavedPlan,
+        python_calls::PythonFunction,
         statement::Name,
     },
     storage::path::{self, WAREHOUSE},
@@ -38,6 +40,9 @@ pub struct Catalog {
     pub functions: OrdMap<String, Routine>,
     #[serde(default, skip_serializing_if = "OrdMap::is_empty")]
     pub variables: OrdMap<String, Variable>,
+    /// Those that `spark.udf.register` has named.
+    #[serde(default, skip_serializing_if = "OrdMap::is_empty")]
+    pub python_functions: OrdMap<String, PythonFunction>,
     pub current_catalog: String,
     pub current_database: String,
 }
@@ -98,6 +103,9 @@ pub struct View {
     pub stored_names: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
+    /// A view of a DataFrame has this in place of a query.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frame: Option<SavedPlan>,
 }
 
 /// What a name in a statement stands for.
@@ -137,6 +145,7 @@ impl Default for Catalog {
             temporary_views: OrdMap::new(),
             functions: OrdMap::new(),
             variables: OrdMap::new(),
+            python_functions: OrdMap::new(),
             current_catalog: SPARK_CATALOG.to_owned(),
             current_database: DEFAULT_DATABASE.to_owned(),
         };
@@ -272,6 +281,10 @@ impl Catalog {
         self.temporary_views.get_key_value(&name.parts.join(".").to_lowercase()).filter(|_| may_be)
     }
 
+    pub fn may_call_python(&self) -> bool {
+        !self.python_functions.is_empty() || self.temporary_views.values().any(|view| view.frame.is_some())
+    }
+
     /// A temporary function comes before a stored one.
     pub fn function(&self, name: &Name) -> Option<&Routine> {
         let temporary = if let [only] = &name.parts[..] { self.functions.get(&only.to_lowercase()) } else { None };
@@ -281,7 +294,13 @@ impl Catalog {
     /// What a stored view or function may refer to: nothing that ends with the session.
     pub fn without_temporary(&self) -> Self {
         let functions = self.functions.clone().into_iter().filter(|(_, routine)| !routine.is_temporary).collect();
-        Self { temporary_views: OrdMap::new(), variables: OrdMap::new(), functions, ..self.clone() }
+        Self {
+            temporary_views: OrdMap::new(),
+            variables: OrdMap::new(),
+            python_functions: OrdMap::new(),
+            functions,
+            ..self.clone()
+        }
     }
 
     pub fn not_found(&self, name: &Name) -> Error {

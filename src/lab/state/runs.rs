@@ -12,7 +12,6 @@ use crate::{
     error::ErrorKind,
     lab::rows,
     rules::Rulebook,
-    script::Piece,
     time::Millis,
     view::{Dialect, Window},
 };
@@ -48,13 +47,16 @@ pub struct Run {
     /// Whether it is a Python cell that found the earlier cells' variables gone.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub lost_variables: bool,
+    /// What PySpark did in this cell, each as its SQL twin would be listed. One with no statement is the cell's own code.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<Run>,
 }
 
 impl Run {
     /// The first three are the lab's, as the piece found them.
     pub fn new(
         (now, rulebook, dialect): (Millis, Rulebook, Dialect),
-        piece: &Piece,
+        statement: &str,
         result: &Result<Option<RecordBatch>>,
         trace: &Trace,
     ) -> Self {
@@ -62,9 +64,9 @@ impl Run {
             row.iter().map(|cell| cell.as_deref().unwrap_or("NULL")).collect::<Vec<_>>().join(" | ")
         };
         let output = match result {
-            _ if let Some(cell) = &trace.cell => {
+            _ if trace.cell.is_some() => {
                 let failure = result.as_ref().err().map_or("", |error| &error.message);
-                format!("{}{failure}", cell.printed).trim_end().to_owned()
+                format!("{}{failure}", trace.transcript).trim_end().to_owned()
             }
             Ok(Some(rows)) => std::iter::once(rows)
                 .chain(&trace.more)
@@ -77,7 +79,7 @@ impl Run {
         };
         Self {
             timestamp: now,
-            statement: piece.text.clone(),
+            statement: statement.to_owned(),
             kind: trace.kind.clone(),
             table: trace.table.clone(),
             versions_read: trace.versions_read.clone(),
@@ -91,6 +93,7 @@ impl Run {
             blocks: trace.blocks.iter().fold((0, 0), |sum, it| (sum.0 + it.blocks_scanned, sum.1 + it.blocks_skipped)),
             changed: false,
             lost_variables: false,
+            actions: trace.actions.clone(),
         }
     }
 

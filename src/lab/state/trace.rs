@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use arrow::array::RecordBatch;
 use imbl::OrdMap;
 
-use super::table_id::TableId;
+use super::{runs::Run, table_id::TableId};
 use crate::{
     delta::{Snapshot, data::skipping::Selection, transaction::total_size},
+    sql::python_calls::PythonCalls,
     view::{BlockScan, CellOutput, ScanReport},
 };
 
@@ -20,7 +21,7 @@ pub struct Trace {
     pub versions_read: Vec<u64>,
     pub scans: Vec<ScanReport>,
     pub blocks: Vec<BlockScan>,
-    /// A procedure's further result sets.
+    /// A procedure's further result sets, or the tables that a cell displayed.
     pub more: Vec<RecordBatch>,
     /// For each file that a read weighed, whether it opened it.
     pub files_weighed: OrdMap<String, bool>,
@@ -41,6 +42,11 @@ pub struct Trace {
     pub advanced_clock: bool,
     /// `Some` for a Python cell.
     pub cell: Option<CellOutput>,
+    /// All that a cell showed, with the tables that the page drew as text.
+    pub transcript: String,
+    /// What PySpark did in a cell.
+    pub actions: Vec<Run>,
+    pub python_calls: PythonCalls,
 }
 
 /// A trace that a query's scans can write to while it runs.

@@ -2,10 +2,11 @@
 
 use arrow::array::RecordBatch;
 
-use super::{housekeeping::metrics_row, namespaces, parquet_tables};
+use super::{housekeeping::metrics_row, idempotent, namespaces, parquet_tables};
 use crate::{
     Error, Result,
     delta::{
+        log::actions::Action,
         metadata::properties,
         operations::{
             clone,
@@ -40,7 +41,11 @@ pub fn table(resolver: &Resolver, context: &mut Context, statement: &CreateTable
                 Error::new("TABLE_OR_VIEW_ALREADY_EXISTS", format!("{typed} already exists.")).at(statement.table.span);
             return Err(error.help("CREATE OR REPLACE TABLE replaces it and keeps its history."));
         }
-        (IfExists::MustReplace, false) => return Err(context.catalog.not_found(&statement.table)),
+        (IfExists::MustReplace, false) => {
+            let message = format!("REPLACE needs a table that exists, and {typed} cannot be found.");
+            let error = Error::new("TABLE_OR_VIEW_NOT_FOUND", message).at(statement.table.span);
+            return Err(error.help("CREATE OR REPLACE TABLE works either way."));
+        }
         _ => {}
     }
     context.env.store.check_free_for_file(&path::join(&site.location.path, "_delta_log/_"))?;
@@ -51,7 +56,9 @@ pub fn table(resolver: &Resolver, context: &mut Context, statement: &CreateTable
         (None | Some("delta"), _) => create_delta(resolver, context, statement, &site).map(|()| (None, None))?,
         (Some("parquet"), _) => (
             None,
-            Some(parquet_tables::create(context, statement, &site, || describe_new(resolver, statement, &site))?),
+            Some(parquet_tables::create(context, statement, &site, &resolver.tasks, || {
+                describe_new(resolver, statement, &site)
+            })?),
         ),
         (Some("iceberg"), _) => return iceberg::create(&resolver.session(), context, statement, &site).map(|()| None),
         (Some(format), _) => return Err(Error::unsupported(format!("tables USING {format}"))),
@@ -152,7 +159,13 @@ fn create_delta(resolver: &Resolver, context: &mut Context, statement: &CreateTa
         IfExists::MustReplace => "REPLACE",
         IfExists::Fail | IfExists::Skip => "CREATE",
     };
-    let proposal = create::create(context.env, &mut transaction, &new, verb, rows.as_ref())?;
+    let mark = if rows.is_some() { idempotent::mark(&resolver.lab)? } else { None };
+    if mark.as_ref().is_some_and(|mark| idempotent::is_done(mark, &table, context.trace)) {
+        return Ok(());
+    }
+    transaction.tasks.clone_from(&resolver.tasks);
+    let mut proposal = create::create(context.env, &mut transaction, &new, verb, rows.as_ref())?;
+    proposal.actions.extend(mark.map(|mark| Action::Txn(mark.into())));
     context.commit(&table.root, proposal)
 }
 

@@ -31,6 +31,7 @@ use crate::{
 pub fn insert(resolver: &Resolver, env: &mut Env, insert: &Insert) -> Result<Prepared> {
     let session = resolver.session();
     let mut transaction = start(resolver, &insert.table, "INSERT")?;
+    transaction.tasks.clone_from(&resolver.tasks);
     let given = session.query_for_insert(&insert.query, &defaults(insert, &transaction.schema)?)?;
     let names = column_names(insert, &transaction.metadata.partition_columns, &transaction.schema, &given)?;
 

@@ -6,6 +6,7 @@ mod cache;
 mod create;
 mod functions;
 mod housekeeping;
+pub mod idempotent;
 mod insert;
 mod maintenance;
 mod merge;
@@ -18,7 +19,7 @@ mod routes;
 mod row_changes;
 mod set;
 pub mod variables;
-mod views;
+pub mod views;
 
 use arrow::array::RecordBatch;
 
@@ -66,7 +67,11 @@ fn parse(dialect: Dialect, text: &str) -> Result<Parsed> {
 }
 
 pub fn execute(lab: &mut State, trace: &SharedTrace, statement: &Parsed) -> Result<Option<RecordBatch>> {
-    let (resolver, route) = (Resolver::new(lab, trace), route(statement, &lab.catalog));
+    execute_with(&Resolver::new(lab, trace), lab, statement)
+}
+
+pub fn execute_with(resolver: &Resolver, lab: &mut State, statement: &Parsed) -> Result<Option<RecordBatch>> {
+    let (trace, route) = (&resolver.trace, route(statement, &lab.catalog));
     route.kind.clone_into(&mut trace.get().kind);
     trace.get().is_outside_storage |= matches!(statement, Parsed::Redshift(_));
     if let Some((key, statement)) = on_iceberg(&lab.catalog, &route, statement) {
@@ -74,11 +79,11 @@ pub fn execute(lab: &mut State, trace: &SharedTrace, statement: &Parsed) -> Resu
     }
     let keep_commits = |error: &Error| trace.get().keep_on_failure |= error.kind() == ErrorKind::AfterCommit;
     match route.handler {
-        Handler::Read(read) => read(&resolver),
-        Handler::Change(change) => change(&resolver, &mut lab.context(trace)).inspect_err(keep_commits),
+        Handler::Read(read) => read(resolver),
+        Handler::Change(change) => change(resolver, &mut lab.context(trace)).inspect_err(keep_commits),
         Handler::Redshift(statement) => redshift::execute(&resolver.redshift(), &mut lab.cluster, statement),
         Handler::Write(write) => {
-            let Some(Prepared { root, proposal, rows, .. }) = write(&resolver, &mut lab.env)? else { return Ok(None) };
+            let Some(Prepared { root, proposal, rows, .. }) = write(resolver, &mut lab.env)? else { return Ok(None) };
             if lab.tables.commit(&mut lab.env, &root, proposal, None).inspect_err(keep_commits)?.is_none() {
                 trace.get().summary.get_or_insert_with(|| "No row changed, so Delta made no commit.".to_owned());
             }

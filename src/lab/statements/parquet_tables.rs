@@ -31,6 +31,7 @@ pub fn create(
     context: &mut Context,
     statement: &CreateTable,
     site: &Site,
+    tasks: &[usize],
     describe: impl FnOnce() -> Result<(NewTable, Option<RecordBatch>)>,
 ) -> Result<ParquetLayout> {
     if site.taken || site.key.is_none() || statement.existing == IfExists::Replace || !statement.cluster_by.is_empty() {
@@ -67,7 +68,7 @@ pub fn create(
         schema: Schema { fields: order.iter().map(|&at| new.schema.fields[at].clone()).collect() },
         partition_columns: partitions.iter().map(|&at| new.schema.fields[at].name.clone()).collect(),
     };
-    rows.map_or(Ok(()), |rows| write(context.env, root, &layout, &rows.project(&order)?)).map(|()| layout)
+    rows.map_or(Ok(()), |rows| write(context.env, root, &layout, &rows.project(&order)?, tasks)).map(|()| layout)
 }
 
 pub fn insert(resolver: &Resolver, context: &mut Context, insert: &Insert) -> Result<()> {
@@ -86,12 +87,14 @@ pub fn insert(resolver: &Resolver, context: &mut Context, insert: &Insert) -> Re
         context.delete_folder(&location.path, "INSERT OVERWRITE")?;
         context.trace.note("A plain Parquet table has no log, so an overwrite deletes the old files at once.");
     }
-    write(context.env, &location.path, &layout, &rows)
+    write(context.env, &location.path, &layout, &rows, &resolver.tasks)
 }
 
-pub fn write(env: &mut Env, root: &str, layout: &ParquetLayout, rows: &RecordBatch) -> Result<()> {
+fn write(env: &mut Env, root: &str, layout: &ParquetLayout, rows: &RecordBatch, tasks: &[usize]) -> Result<()> {
     let metadata = Metadata { partition_columns: layout.partition_columns.clone(), ..Metadata::default() };
-    Writer { root, metadata: &metadata, schema: &layout.schema, marks_tight_bounds: false }.write(env, rows).map(drop)
+    Writer { root, metadata: &metadata, schema: &layout.schema, marks_tight_bounds: false }
+        .write_tasks(env, rows, tasks)
+        .map(drop)
 }
 
 pub fn convert(

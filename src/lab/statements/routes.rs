@@ -3,8 +3,8 @@
 use arrow::array::RecordBatch;
 
 use super::{
-    alter, alter_columns, cache, create, functions, housekeeping, insert, maintenance, merge, namespaces, optimize,
-    parquet_tables, prepared::Prepared, row_changes, set, variables, views,
+    alter, alter_columns, cache, create, functions, housekeeping, idempotent::once, insert, maintenance, merge,
+    namespaces, optimize, parquet_tables, prepared::Prepared, row_changes, set, variables, views,
 };
 use crate::{
     Result,
@@ -82,13 +82,14 @@ fn in_spark<'a>(statement: &'a Statement, catalog: &Catalog) -> Route<'a> {
         CreateTable(it) => change("CREATE TABLE", |lab, context| create::table(lab, context, it)),
         Insert(it) if is_parquet(&it.table) =>
             change("INSERT", |lab, context| parquet_tables::insert(lab, context, it)),
-        Insert(it) => write("INSERT", |lab, env| insert::insert(lab, env, it)).on(&it.table),
+        Insert(it) => write("INSERT", |lab, env| once(lab, &it.table, || insert::insert(lab, env, it))).on(&it.table),
         Update { table, alias, assignments, condition } => write("UPDATE", |lab, env| {
-            row_changes::update(lab, env, table, alias.as_deref(), assignments, condition.as_ref())
+            once(lab, table, || row_changes::update(lab, env, table, alias.as_deref(), assignments, condition.as_ref()))
         }).on(table),
-        Delete { table, alias, condition } =>
-            write("DELETE", |lab, env| row_changes::delete(lab, env, table, alias.as_deref(), condition.as_ref())).on(table),
-        Merge(it) => write("MERGE", |lab, env| merge::merge(lab, env, it)).on(&it.table),
+        Delete { table, alias, condition } => write("DELETE", |lab, env| {
+            once(lab, table, || row_changes::delete(lab, env, table, alias.as_deref(), condition.as_ref()))
+        }).on(table),
+        Merge(it) => write("MERGE", |lab, env| once(lab, &it.table, || merge::merge(lab, env, it))).on(&it.table),
         Truncate { table, has_partition_clause } =>
             write("TRUNCATE", |lab, env| row_changes::truncate(lab, env, table, *has_partition_clause)).on(table),
         AlterTable { table, change: Alteration::Rename(to) } =>

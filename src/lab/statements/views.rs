@@ -12,8 +12,9 @@ use crate::{
         state::{Catalog, Context, Entry, Found, View, catalog::GLOBAL_TEMP},
     },
     sql::{
+        self,
         definitions::{SchemaMode, ViewColumn, ViewSchema},
-        statement::{IfExists, Name},
+        statement::{IfExists, Name, Statement},
         views::{ViewChange, ViewDefinition, has_unnamed_column},
     },
     words,
@@ -36,6 +37,19 @@ pub fn create(resolver: &Resolver, context: &mut Context, definition: &ViewDefin
         _ if matches!(stored, Some(Entry::Table(_) | Entry::Iceberg { .. })) => Err(not_a_view(name)),
         _ => store(resolver, context.catalog, key, view, definition),
     }
+}
+
+/// A temporary view of a query, which is not yet in the catalog.
+pub fn of_query(resolver: &Resolver, name: &Name, text: &str) -> Result<View> {
+    let Statement::Query(query) = sql::parse(text)? else { return Err(Error::internal("a view is not a query")) };
+    define(resolver, &ViewDefinition::new(name, &[], &query, true, IfExists::Replace))
+}
+
+pub fn put_temporary(catalog: &mut Catalog, name: &Name, view: View, is_global: bool, replaces: bool) -> Result<()> {
+    let [only] = &name.parts[..] else { return Err(no_database(name)) };
+    let key = if is_global { format!("{GLOBAL_TEMP}.{only}") } else { only.clone() };
+    let is_new = catalog.temporary_views.insert(key.to_lowercase(), view).is_none();
+    if is_new || replaces { Ok(()) } else { Err(already_exists(name, true)) }
 }
 
 pub fn alter(resolver: &Resolver, context: &mut Context, name: &Name, change: &ViewChange) -> Result<()> {
@@ -108,6 +122,7 @@ fn define(resolver: &Resolver, definition: &ViewDefinition) -> Result<View> {
     }
     Ok(View {
         query: query.text.clone(),
+        frame: None,
         columns: Vec::new(),
         home: catalog.current(),
         schema: Some(Arc::new(ViewSchema { columns: fixed, mode })),

@@ -182,13 +182,17 @@ fn runs(lab: &State) -> Result<RecordBatch> {
         ("rulebook", Utf8),
         ("blocks_scanned", Int64),
         ("blocks_skipped", Int64),
+        ("language", Utf8),
     ];
-    let rows = lab.runs.iter().enumerate().map(|(at, run)| {
+    let listed = lab.runs.iter().enumerate().flat_map(|(at, piece)| {
+        piece.actions.iter().chain([piece.as_ref()]).map(move |run| (at >= lab.step_start, piece, run))
+    });
+    let rows = (1..).zip(listed).map(|(id, (is_this_step, piece, run))| {
         json!([
-            at + 1,
-            at >= lab.step_start,
+            id,
+            is_this_step,
             instant(run.timestamp),
-            run.statement,
+            if run.statement.is_empty() { &piece.statement } else { &run.statement },
             run.kind,
             run.table.as_ref().map(|table| lab.name_of(table)),
             run.versions_read,
@@ -200,6 +204,7 @@ fn runs(lab: &State) -> Result<RecordBatch> {
             run.rulebook,
             run.blocks.0,
             run.blocks.1,
+            if piece.is_python() { "python" } else { "sql" },
         ])
     });
     rows::build(&columns, rows)

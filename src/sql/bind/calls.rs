@@ -18,7 +18,7 @@ use crate::{
         zone::Zone,
     },
     sql::{
-        functions::{self, aggregates::Reduction, generators, random, time_windows},
+        functions::{self, aggregates::Reduction, generators, nullability, random, time_windows},
         limits,
         syntax::tree,
         typed::Typed,
@@ -42,10 +42,14 @@ impl Binder<'_> {
             self.arguments(arguments).and_then(|arguments| self.scalar(&name, arguments, function))
         };
         self.calls -= 1;
-        value.map_err(|error| error.at(tree::object_name(&function.name).span))
+        let value = value.map_err(|error| error.at(tree::object_name(&function.name).span))?;
+        Ok(Typed { nulls: nullability::fixed(&name).unwrap_or(value.nulls), ..value })
     }
 
-    fn scalar(&mut self, name: &str, arguments: Vec<Typed>, function: &ast::Function) -> Result<Typed> {
+    fn scalar(&mut self, name: &str, mut arguments: Vec<Typed>, function: &ast::Function) -> Result<Typed> {
+        if let Some(function) = self.python_function(name, &mut arguments)? {
+            return self.call_python(function, arguments);
+        }
         if super::window::FUNCTIONS.contains(&name) {
             return Err(Error::new("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", format!("{name} needs an OVER clause."))
                 .help("Say how the rows are ordered: OVER (ORDER BY …)."));
@@ -59,6 +63,7 @@ impl Binder<'_> {
             Some(value) => value,
             None if name == time_windows::NAME => self.time_window(arguments)?,
             None if let Some(routine) = self.routine(&function.name) => self.scalar_routine(&routine, arguments)?,
+            None if name == "/" && self.divides_whole(&arguments) => functions::call("div", arguments)?,
             None => functions::call(name, arguments)?,
         };
         let has_modifier =
@@ -69,6 +74,11 @@ impl Binder<'_> {
             return Err(Error::new("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", message));
         }
         Ok(value)
+    }
+
+    fn divides_whole(&self, sides: &[Typed]) -> bool {
+        self.outside.definitions.is_some_and(|it| it.divides_integers_whole())
+            && sides.iter().all(|side| side.data_type.is_integer())
     }
 
     /// A function that reads the clock, the seed, the catalog or the query around it.
@@ -94,13 +104,24 @@ impl Binder<'_> {
                 return functions::check_count(name, arguments.len(), 0, 0).and_then(|()| self.file_name()).map(Some);
             }
             "grouping" | "grouping_id" => return super::grouping::marker(name, arguments).map(Some),
+            "spark_partition_id" => {
+                functions::check_count(name, arguments.len(), 0, 0)?;
+                return Ok(Some(self.partition_number().named("SPARK_PARTITION_ID()")));
+            }
             _ if random::exists(name) => {
-                return random::call(name, arguments, self.outside.next_seed(), &self.id()).map(Some);
+                let (seed, partition) = (self.outside.next_seed(), self.partition_number());
+                return random::call(name, arguments, seed, partition, &self.id()).map(Some);
             }
             _ => return Ok(None),
         };
         functions::check_count(name, arguments.len(), 0, 0)?;
         Ok(Some(Typed::literal(&value, &data_type)?.named(format!("{shown}()"))))
+    }
+
+    fn partition_number(&self) -> Typed {
+        let column = self.frame.attributes.iter().find(|attribute| attribute.visibility == Visibility::Partition);
+        let is_after_grouping = !self.frame.aggregates.is_empty() && !self.frame.in_aggregate;
+        column.filter(|_| !is_after_grouping).map_or(Typed::scalar(0), Attribute::value)
     }
 
     fn file_name(&self) -> Result<Typed> {

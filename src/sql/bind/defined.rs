@@ -204,7 +204,7 @@ impl Binder<'_> {
     }
 
     /// Binds a stored `text`, which sees nothing of the query around it, and still counts towards that query's limits.
-    fn apart<T>(
+    pub(super) fn apart<T>(
         &mut self,
         definitions: Option<&dyn Definitions>,
         text: &str,

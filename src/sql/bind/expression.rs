@@ -8,7 +8,7 @@ use super::{
     Binder, Clause,
     literal::literal,
     same_name,
-    scope::{Attribute, Visibility},
+    scope::{Attribute, Visibility, as_reference},
 };
 use crate::{
     Error, Result,
@@ -47,6 +47,7 @@ impl Binder<'_> {
         let value = match expr {
             ast::Expr::Value(value) => literal(value),
             ast::Expr::Function(function) => self.call(function),
+            _ if let Some(reference) = as_reference(expr) => self.referenced(&reference),
             ast::Expr::Identifier(name) => self.column(&tree::name([name])),
             ast::Expr::CompoundIdentifier(parts) => self.column(&tree::name(parts)),
             _ => self.rare_expression(expr),
@@ -97,7 +98,10 @@ impl Binder<'_> {
     pub(super) fn star(&mut self, of: Option<&Name>) -> Result<Vec<Typed>> {
         let is_included = |attribute: &&Attribute| match of {
             None => attribute.visibility == Visibility::Shown,
-            Some(table) => attribute.visibility != Visibility::ByName && attribute.is_under(&table.parts),
+            Some(table) => {
+                matches!(attribute.visibility, Visibility::Shown | Visibility::Qualified)
+                    && attribute.is_under(&table.parts)
+            }
         };
         let columns: Vec<_> = self.frame.attributes.iter().filter(is_included).map(Attribute::value).collect();
         columns.iter().try_for_each(|column| self.charge(column.footprint()))?;

@@ -20,6 +20,7 @@ use crate::{
     sql::{
         catalog::{Moment, Relation, Source},
         functions::generators,
+        nulls::Nulls,
         run::{METADATA, Rows, end_to_end},
         statement::{Name, Statement},
         syntax::{
@@ -144,11 +145,15 @@ impl Binder<'_> {
         }
         let moment = version.map(|version| self.moment(version)).transpose()?;
         let catalog = self.outside.catalog;
-        let mut bound = match catalog.relation(name, moment)? {
-            Relation::Table(source) => self.scan(source)?,
-            Relation::View { query, columns } => {
-                self.view(&query, &columns).map_err(|error| Error { span: None, ..error })?
-            }
+        let frame = self.outside.definitions.and_then(|definitions| definitions.frame(name));
+        let mut bound = match frame.filter(|_| moment.is_none()) {
+            Some(frame) => self.frame_view(&frame)?,
+            None => match catalog.relation(name, moment)? {
+                Relation::Table(source) => self.scan(source)?,
+                Relation::View { query, columns } => {
+                    self.view(&query, &columns).map_err(|error| Error { span: None, ..error })?
+                }
+            },
         };
         if let Some(schema) = self.outside.definitions.and_then(|definitions| definitions.view_schema(name)) {
             bound = self.conform(bound, name, &schema)?;
@@ -248,8 +253,10 @@ impl Binder<'_> {
                 })?;
             self.charge(size::of_lone_values(cells.len(), &data_type)?)?;
             let cells = cells.iter().map(|cell| cast::cast(cell, &data_type)).collect::<Result<Vec<_>>>()?;
-            arrays.push(end_to_end(&cells)?);
-            attributes.push(self.attribute(&name, data_type));
+            let values = end_to_end(&cells)?;
+            let nulls = Nulls::at_top(values.logical_null_count() > 0);
+            arrays.push(values);
+            attributes.push(Attribute { nulls, ..self.attribute(&name, data_type) });
         }
         Bound::of_columns(attributes, arrays, rows.len())
     }

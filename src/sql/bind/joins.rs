@@ -46,14 +46,20 @@ impl Binder<'_> {
         self.join_on(left, right, JoinType::Inner, condition)
     }
 
-    fn join_on(&mut self, left: Bound, right: Bound, kind: JoinType, condition: &ast::Expr) -> Result<Bound> {
+    pub(super) fn join_on(
+        &mut self,
+        left: Bound,
+        right: Bound,
+        kind: JoinType,
+        condition: &ast::Expr,
+    ) -> Result<Bound> {
         let condition = self.over([left.attributes.as_slice(), &right.attributes].concat(), Clause::On, condition)?;
         self.charge_condition(&condition, count_tables(&left.plan) + count_tables(&right.plan))?;
         joined(left, right, kind, Some(condition.expr))
     }
 
     /// Each shared column shows once, and first.
-    fn join_using(&mut self, left: Bound, right: Bound, kind: JoinType, names: &[Name]) -> Result<Bound> {
+    pub(super) fn join_using(&mut self, left: Bound, right: Bound, kind: JoinType, names: &[Name]) -> Result<Bound> {
         let key = |side: &Bound, name: &Name| {
             find(&side.attributes, name)?.map(|(column, _)| column.clone()).ok_or_else(|| {
                 let message = format!("USING needs a column `{}` on both sides of the join.", name.parts.join("."));
@@ -76,6 +82,7 @@ impl Binder<'_> {
             JoinType::Right => Bound { plan, attributes: pairs.iter().map(|[_, right]| right.clone()).collect() },
             _ => Bound { plan, attributes: pairs.iter().map(|[left, _]| left.clone()).collect() },
         };
+        result.attributes.iter_mut().for_each(|key| key.nulls.is_nullable |= kind == JoinType::Full);
         let rest = all.into_iter().filter(|column| result.attributes.iter().all(|key| key.id != column.id));
         let (copies, others): (Vec<_>, Vec<_>) =
             rest.partition(|column| pairs.iter().flatten().any(|key| key.id == column.id));
@@ -91,9 +98,13 @@ fn shown(side: &Bound) -> impl Iterator<Item = &Attribute> {
 }
 
 pub(super) fn joined(left: Bound, right: Bound, kind: JoinType, condition: Option<Expr>) -> Result<Bound> {
-    let mut attributes = left.attributes;
+    let outer = |columns: Vec<Attribute>, other: JoinType| {
+        let is_nullable = kind == other || kind == JoinType::Full;
+        columns.into_iter().map(move |column| Attribute { nulls: column.nulls.or_if(is_nullable), ..column })
+    };
+    let mut attributes: Vec<_> = outer(left.attributes, JoinType::Right).collect();
     if !matches!(kind, JoinType::LeftSemi | JoinType::LeftAnti) {
-        attributes.extend(right.attributes);
+        attributes.extend(outer(right.attributes, JoinType::Left));
     }
     Ok(Bound {
         plan: join(left.plan, right.plan, kind, Vec::new(), condition, NullEquality::NullEqualsNothing)?,

@@ -15,6 +15,7 @@ use crate::{
     columnar::types::{array, map},
     sql::{
         functions::{self, wrong_type},
+        nulls::Nulls,
         run::{self, Kernel, Rows},
         typed::Typed,
         values::{
@@ -74,6 +75,11 @@ impl Binder<'_> {
         let items = self.expression(items)?;
         let element = element_type(&items.data_type).ok_or_else(|| wrong_type(name, "an ARRAY", &items))?;
         let (variables, body) = self.lambda(lambda, &[element, &DataType::Int32], 1)?;
+        let nulls = match name {
+            "filter" => items.nulls.clone(),
+            "transform" => Nulls::around(items.nulls.is_nullable, [body.nulls.clone()]),
+            _ => Nulls::ANYWHERE,
+        };
         let (returns, finish): (_, Finish) = match name {
             "transform" => (array(body.data_type.clone()), |_, results| Ok(Value::List(results))),
             _ if body.data_type != DataType::Boolean => return Err(wrong_type(name, "a BOOLEAN", &body)),
@@ -81,7 +87,7 @@ impl Binder<'_> {
             "exists" => (DataType::Boolean, |_, results| Ok(decide(&results, true))),
             _ => (DataType::Boolean, |_, results| Ok(decide(&results, false))),
         };
-        Self::each(name, [items, body], variables, returns, finish)
+        Ok(Typed { nulls, ..Self::each(name, [items, body], variables, returns, finish)? })
     }
 
     fn over_map(&mut self, name: &str, entries: &ast::Expr, lambda: &ast::LambdaFunction) -> Result<Typed> {

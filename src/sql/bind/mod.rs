@@ -6,12 +6,14 @@
 mod calls;
 mod defined;
 mod expression;
+pub mod frames;
 mod from;
 mod grouping;
 mod joins;
 mod lambda;
 mod literal;
 mod pivot;
+mod python_functions;
 mod query;
 mod range;
 mod read_files;
@@ -36,12 +38,13 @@ use self::{scope::Frame, surroundings::Surroundings};
 use super::{
     catalog::Source,
     limits,
+    nulls::Nulls,
     run::{self, Kernel, Table},
     statement,
     typed::{Bulk, Typed},
     values::types,
 };
-use crate::Result;
+use crate::{Result, columnar::key};
 
 const MAX_PARTS_COPIED: usize = 100;
 const MAX_CONSTANT_BYTES_COPIED: usize = 10_000;
@@ -130,7 +133,9 @@ impl<'a> Binder<'a> {
     pub fn attributes(&mut self, schema: &Schema, qualifier: &[String]) -> Vec<Attribute> {
         let attribute = |field: &arrow::datatypes::FieldRef| Attribute {
             qualifier: qualifier.to_vec(),
-            bounded: field.metadata().get(crate::columnar::key::BOUNDED_STRING).cloned(),
+            bounded: field.metadata().get(key::BOUNDED_STRING).cloned(),
+            nulls: Nulls::at_top(field.is_nullable()),
+            metadata: field.metadata().get(key::USER_METADATA).map(|json| json.as_str().into()),
             ..self.attribute(field.name(), types::canonical(field.data_type()))
         };
         schema.fields().iter().map(attribute).collect()
@@ -167,6 +172,9 @@ impl<'a> Binder<'a> {
         let mut attribute = Attribute {
             bulk: value.bulk,
             bounded: value.bounded.clone(),
+            nulls: value.nulls.clone(),
+            units: value.interval,
+            metadata: value.metadata.clone(),
             ..self.attribute(value.column_name(), value.data_type.clone())
         };
         let mut expr = value.expr;
@@ -214,10 +222,11 @@ fn filter(input: LogicalPlan, condition: Option<Expr>) -> Result<LogicalPlan> {
 
 /// The optimizer recurses through a plan, so its depth is what the stack has to hold.
 fn check_depth(plan: &LogicalPlan) -> Result<()> {
-    fn depth(plan: &LogicalPlan) -> usize {
-        1 + plan.inputs().into_iter().map(depth).max().unwrap_or(0)
-    }
     limits::check(depth(plan), limits::PLAN_DEPTH, "steps on top of one another in a query")
+}
+
+fn depth(plan: &LogicalPlan) -> usize {
+    1 + plan.inputs().into_iter().map(depth).max().unwrap_or(0)
 }
 
 fn count_tables(plan: &LogicalPlan) -> usize {
@@ -225,5 +234,8 @@ fn count_tables(plan: &LogicalPlan) -> usize {
 }
 
 fn same_name(left: &str, right: &str) -> bool {
+    if left.is_ascii() && right.is_ascii() {
+        return left.eq_ignore_ascii_case(right);
+    }
     left.chars().flat_map(char::to_lowercase).eq(right.chars().flat_map(char::to_lowercase))
 }

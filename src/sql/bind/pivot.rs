@@ -35,8 +35,17 @@ impl Binder<'_> {
         })
     }
 
-    /// Groups by all the columns that the clause does not mention. Each new column aggregates one choice's rows.
+    /// Groups by all the columns that the clause does not mention.
     fn rows_to_columns(&mut self, input: LogicalPlan, clause: &pivot::Clause) -> Result<Bound> {
+        let (values, groups) = self.pivoted(clause)?;
+        let reductions = self.frame.aggregates.drain(..).map(|(column, expr)| expr.alias(column.id)).collect();
+        let grouped = Aggregate::try_new(Arc::new(input), groups.iter().map(Attribute::expr).collect(), reductions)?;
+        let made = self.extend(LogicalPlan::Aggregate(grouped), values)?;
+        Ok(Bound { plan: made.plan, attributes: [groups, made.attributes].concat() })
+    }
+
+    /// The new columns, each an aggregate of one choice's rows, and then the columns that the clause does not mention.
+    pub(super) fn pivoted(&mut self, clause: &pivot::Clause) -> Result<(Vec<Typed>, Vec<Attribute>)> {
         let keys = self.arguments(members(clause.key))?;
         // This clause takes aggregates, and no windows.
         self.frame.clause = Clause::OrderBy;
@@ -67,10 +76,8 @@ impl Binder<'_> {
                 values.push(value.named(format!("{name}{suffix}")));
             }
         }
-        let reductions = self.frame.aggregates.drain(..).map(|(column, expr)| expr.alias(column.id)).collect();
-        let grouped = Aggregate::try_new(Arc::new(input), groups.iter().map(Attribute::expr).collect(), reductions)?;
-        let made = self.extend(LogicalPlan::Aggregate(grouped), values)?;
-        Ok(Bound { plan: made.plan, attributes: [groups, made.attributes].concat() })
+        self.frame.pivot_filter = None;
+        Ok((values, groups))
     }
 
     /// A choice's name, and the condition that its rows meet.

@@ -94,12 +94,24 @@ impl Binder<'_> {
         Ok(result)
     }
 
-    fn set_operation(&mut self, operator: SetOperator, keeps_duplicates: bool, sides: Vec<Bound>) -> Result<Bound> {
+    pub(super) fn set_operation(
+        &mut self,
+        operator: SetOperator,
+        keeps_duplicates: bool,
+        sides: Vec<Bound>,
+    ) -> Result<Bound> {
         let mut sides = self.align(operator, sides)?.into_iter();
         let first = sides.next().ok_or_else(|| Error::internal("a set operation has no sides"))?;
         let mut attributes = first.attributes.clone();
         for side in sides.as_slice() {
-            attributes.iter_mut().zip(&side.attributes).for_each(|(own, other)| own.bulk = own.bulk.max(other.bulk));
+            for (own, other) in attributes.iter_mut().zip(&side.attributes) {
+                (own.bulk, own.units) = (own.bulk.max(other.bulk), None);
+                match operator {
+                    SetOperator::Union => own.nulls = own.nulls.clone().or(&other.nulls),
+                    SetOperator::Intersect => own.nulls.is_nullable &= other.nulls.is_nullable,
+                    _ => {}
+                }
+            }
         }
         if !(keeps_duplicates && operator == SetOperator::Union) {
             check_comparable(&attributes)?;

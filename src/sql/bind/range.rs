@@ -40,7 +40,7 @@ impl Range {
 
 impl Source for Range {
     fn schema(&self) -> SchemaRef {
-        Arc::new(Schema::new(vec![Field::new("id", DataType::Int64, true)]))
+        Arc::new(Schema::new(vec![Field::new("id", DataType::Int64, false)]))
     }
 
     fn row_count(&self) -> Option<u64> {

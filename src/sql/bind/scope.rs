@@ -1,6 +1,6 @@
 //! Which column a name means.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use arrow::datatypes::{DataType, Field, FieldRef};
 use datafusion_common::{Column, TableReference, utils::datafusion_strsim::levenshtein};
@@ -11,9 +11,13 @@ use super::{Binder, same_name};
 use crate::{
     Error, Result,
     sql::{
+        frame::{FrameId, Origin, Reference},
         functions,
+        nulls::Nulls,
         statement::Name,
+        syntax::tree,
         typed::{Bulk, Typed},
+        values::interval::Interval,
     },
     words,
 };
@@ -33,6 +37,15 @@ pub struct Attribute {
     /// That of the expression behind it, which the optimizer may put in its place.
     pub bulk: Bulk,
     pub bounded: Option<String>,
+    pub nulls: Nulls,
+    /// The rest matter only to DataFrames.
+    pub origin: Option<Origin>,
+    /// For the right side's copy of a column that both sides of a join have, the frames behind that side.
+    pub copied_for: Option<Arc<BTreeSet<FrameId>>>,
+    /// Its comment and the like, as JSON.
+    pub metadata: Option<Arc<str>>,
+    /// Those that an interval was written in.
+    pub units: Option<Interval>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +55,10 @@ pub enum Visibility {
     Qualified,
     /// `_metadata`, which no star includes.
     ByName,
+    /// A column that a DataFrame has left out, which only a filter or a sort may name.
+    Dropped,
+    /// The number of a DataFrame's partition. It has no name.
+    Partition,
 }
 
 impl Attribute {
@@ -55,6 +72,11 @@ impl Attribute {
             is_scanned: false,
             bulk: Bulk::LEAF,
             bounded: None,
+            nulls: Nulls::ANYWHERE,
+            origin: None,
+            copied_for: None,
+            metadata: None,
+            units: None,
         }
     }
 
@@ -71,6 +93,8 @@ impl Attribute {
             label: Some(self.name.clone()),
             bulk: self.bulk,
             bounded: self.bounded.clone(),
+            nulls: self.nulls.clone(),
+            metadata: self.metadata.clone(),
             ..Typed::leaf(self.expr(), self.data_type.clone()).named(&self.name)
         }
     }
@@ -86,6 +110,12 @@ impl Attribute {
     pub fn is_under(&self, qualifier: &[String]) -> bool {
         let mut pairs = self.qualifier.iter().rev().zip(qualifier.iter().rev());
         qualifier.len() <= self.qualifier.len() && pairs.all(|(own, asked)| same_name(own, asked))
+    }
+
+    /// A DataFrame may select one column twice.
+    fn is_same_as(&self, other: &Self) -> bool {
+        let is_copied = self.copied_for.is_some() || other.copied_for.is_some();
+        self.id == other.id || (self.origin.is_some() && self.origin == other.origin && !is_copied)
     }
 
     fn full_name(&self) -> String {
@@ -216,7 +246,7 @@ pub fn find<'a>(attributes: &'a [Attribute], name: &Name) -> Result<Option<(&'a 
                 .collect();
             match found.as_slice() {
                 [] => {}
-                [first, rest @ ..] if rest.iter().all(|other| other.id == first.id) => {
+                [first, rest @ ..] if rest.iter().all(|other| other.is_same_as(first)) => {
                     return Ok(Some((first, length)));
                 }
                 several => {
@@ -246,4 +276,14 @@ pub fn fields(value: Typed, parts: &[String], skip: usize) -> Result<Typed> {
         field.label = Some(name.clone());
         Ok(field)
     })
+}
+
+/// A DataFrame's `df.a`. In a tree it is a made-up name, which holds its JSON.
+pub fn as_reference(expr: &ast::Expr) -> Option<Reference> {
+    match expr {
+        ast::Expr::Identifier(name) if name.quote_style == Some(tree::MADE_UP) => {
+            serde_json::from_str(&name.value).ok()
+        }
+        _ => None,
+    }
 }

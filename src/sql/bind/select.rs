@@ -94,7 +94,7 @@ impl Binder<'_> {
         Ok(())
     }
 
-    fn select_item(&mut self, expr: &ast::Expr, aliases: &[ast::Ident]) -> Result<Vec<Typed>> {
+    pub(super) fn select_item(&mut self, expr: &ast::Expr, aliases: &[ast::Ident]) -> Result<Vec<Typed>> {
         if let Some(alias) = aliases.iter().find(|alias| alias.quote_style == Some('\'')) {
             return Err(Error::new(
                 "PARSE_SYNTAX_ERROR",
@@ -145,7 +145,7 @@ impl Binder<'_> {
 
     pub(super) fn generate_from(&mut self, name: &str, arguments: Vec<Typed>, is_outer: bool) -> Result<Vec<Typed>> {
         let (rows, fields) = generators::rows(name, arguments, is_outer)?;
-        let row = self.attribute("", types::structure(fields.clone()));
+        let row = Attribute { nulls: rows.nulls.part(0), ..self.attribute("", types::structure(fields.clone())) };
         self.frame.generators.push((row.clone(), rows.expr));
         (0..).zip(fields).map(|(index, (name, _))| Ok(functions::field_at(row.value(), index)?.named(name))).collect()
     }
@@ -160,7 +160,7 @@ impl Binder<'_> {
         Ok(plan)
     }
 
-    fn evaluate_windows(&mut self, mut plan: LogicalPlan) -> Result<LogicalPlan> {
+    pub(super) fn evaluate_windows(&mut self, mut plan: LogicalPlan) -> Result<LogicalPlan> {
         let mut waiting = std::mem::take(&mut self.frame.windows);
         while !waiting.is_empty() {
             // A window may read another, through an alias.
@@ -174,7 +174,12 @@ impl Binder<'_> {
     }
 
     /// In `SELECT rand() AS a, a + 1`, both items must see the same number.
-    fn draw_once(&mut self, mut plan: LogicalPlan, items: &mut [Typed], order: &mut [SortExpr]) -> Result<LogicalPlan> {
+    pub(super) fn draw_once(
+        &mut self,
+        mut plan: LogicalPlan,
+        items: &mut [Typed],
+        order: &mut [SortExpr],
+    ) -> Result<LogicalPlan> {
         for position in 0..items.len() {
             let Some([item, later @ ..]) = items.get(position..) else { break };
             let holds_item = |other: &Typed| other.expr.exists(|part| Ok(*part == item.expr)).unwrap_or(false);

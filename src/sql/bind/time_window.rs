@@ -6,7 +6,7 @@ use sqlparser::ast::{self, GroupByExpr, SelectItem};
 use super::{Attribute, Binder, Bound, scope::Visibility};
 use crate::{
     Error, Result,
-    sql::{functions::time_windows, syntax::tree, typed::Typed},
+    sql::{functions::time_windows, nulls::Nulls, syntax::tree, typed::Typed},
 };
 
 impl Binder<'_> {
@@ -16,7 +16,15 @@ impl Binder<'_> {
             SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. } => Some(expr),
             _ => None,
         });
-        let Some(call) = keys.iter().chain(items).find_map(find_call) else { return Ok(input) };
+        self.add_window_for(input, keys.iter().chain(items))
+    }
+
+    pub(super) fn add_window_for<'e>(
+        &mut self,
+        input: Bound,
+        mut exprs: impl Iterator<Item = &'e ast::Expr>,
+    ) -> Result<Bound> {
+        let Some(call) = exprs.find_map(find_call) else { return Ok(input) };
         let Bound { plan, mut attributes } = input;
         let (windows, made) = self.within(attributes.clone(), |binder| {
             let windows = time_windows::of(binder.arguments(tree::arguments(call))?)?;
@@ -26,7 +34,7 @@ impl Binder<'_> {
         })?;
         for column in made.attributes {
             self.time_windows.push((windows.expr.clone(), column.id.clone()));
-            attributes.push(Attribute { visibility: Visibility::Qualified, ..column });
+            attributes.push(Attribute { visibility: Visibility::Qualified, nulls: Nulls::at_top(false), ..column });
         }
         Ok(Bound { plan: made.plan, attributes })
     }

@@ -185,7 +185,7 @@ impl Binder<'_> {
         // A null in the other row is a value. The default is for when there is no such row.
         let row = if ignores_nulls { found.clone() } else { shifted(Typed::scalar(true)) };
         let arguments = vec![functions::call("isnull", vec![row])?, default.clone().cast(&value.data_type)?, found];
-        Ok(functions::call("if", arguments)?.named(shown))
+        Ok(Typed { nulls: value.nulls.clone().or(&default.nulls), ..functions::call("if", arguments)?.named(shown) })
     }
 
     fn definition(&self, over: &ast::WindowType) -> Result<ast::WindowSpec> {

@@ -10,7 +10,7 @@ use datafusion_expr::{Expr, Operator, binary_expr};
 
 use super::{
     call,
-    definition::{Call, Function, Kind::*, by_row, custom, unify},
+    definition::{Call, Function, Kind::*, custom, unify},
     mismatch, names,
 };
 use crate::{
@@ -64,7 +64,6 @@ pub const FUNCTIONS: &[Function] = &[
     })
     .defaults(&["The condition is not true."])
     .sees_nulls(),
-    by_row("spark_partition_id", &[], Int, |_| Ok(0.into())).shown("{F}()"),
 ];
 
 fn raised(message: &str) -> Error {

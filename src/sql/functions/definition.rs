@@ -3,7 +3,7 @@
 use arrow::datatypes::DataType;
 use datafusion_common::ScalarValue;
 
-use super::{check_count, mismatch, names};
+use super::{check_count, mismatch, names, nullability};
 use crate::{
     Error, Result,
     columnar::types::{array, timestamp},
@@ -159,6 +159,7 @@ impl Function {
     pub fn apply(&self, name: &str, mut arguments: Vec<Typed>) -> Result<Typed> {
         let most = if self.repeats { usize::MAX } else { self.parameters.len() };
         check_count(name, arguments.len(), self.parameters.len() - self.optional, most)?;
+        let given = arguments.len();
         let given_defaults = (arguments.len() + self.defaults.len()).saturating_sub(self.parameters.len());
         arguments.extend(
             self.defaults
@@ -172,14 +173,16 @@ impl Function {
         let arguments = arguments.into_iter().zip(kinds).map(|(argument, kind)| coerce(name, argument, *kind));
         let call =
             Call { name: name.to_owned(), arguments: arguments.collect::<Result<_>>()?, sees_nulls: self.sees_nulls };
-        let value = match self.body {
+        let nulls: Vec<_> = call.arguments.iter().take(given).map(|argument| argument.nulls.clone()).collect();
+        let mut value = match self.body {
             Body::Custom(build) => build(call)?,
             Body::ByRow(kind, body) => {
                 let returns = kind.adopt(if kind == Kind::Any { call.data_type(0) } else { &DataType::Null });
                 call.by_row(returns.unwrap_or(DataType::Null), body)?
             }
         };
-        let value = Typed { bounded: None, ..value };
+        value.bounded = None;
+        value.nulls = nullability::of(name, &nulls).unwrap_or(value.nulls);
         Ok(if self.shown.is_empty() { value } else { value.named(shown) })
     }
 

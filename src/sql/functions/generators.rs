@@ -11,6 +11,7 @@ use crate::{
     Result,
     columnar::types::array,
     sql::{
+        nulls::Nulls,
         run::Kernel,
         typed::Typed,
         values::{
@@ -63,7 +64,14 @@ pub fn rows(name: &str, arguments: Vec<Typed>, is_outer: bool) -> Result<(Typed,
         });
         Ok(if is_outer && row.list(0).is_empty() { Value::List(vec![Value::Null]) } else { made.collect() })
     });
-    Ok((Typed::apply(kernel, vec![items])?, columns))
+    let (never, element) = (Nulls::at_top(false), items.nulls.part(0));
+    let values = match entry_types(&items.data_type) {
+        Some(_) => vec![never.clone(), element],
+        None if wraps => vec![element],
+        None => (0..width).map(|field| element.part(field).or_if(element.is_nullable)).collect(),
+    };
+    let nulls = Nulls::around(false, [Nulls::around(is_outer, numbers.then_some(never).into_iter().chain(values))]);
+    Ok((Typed { nulls, ..Typed::apply(kernel, vec![items])? }, columns))
 }
 
 fn labelled(prefix: &str, values: impl Iterator<Item = Typed>) -> Result<Typed> {

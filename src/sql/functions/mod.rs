@@ -8,12 +8,14 @@ mod collections;
 mod conditions;
 mod dates;
 mod definition;
+mod fields;
 pub mod generators;
 mod hashes;
 mod json;
 mod json_schema;
 mod maths;
 mod missing;
+pub mod nullability;
 mod number_formats;
 mod padding;
 mod patterns;
@@ -39,6 +41,7 @@ const TABLES: &[&[Function]] = &[
     casts::FUNCTIONS,
     arithmetic::FUNCTIONS,
     structures::FUNCTIONS,
+    fields::FUNCTIONS,
     strings::FUNCTIONS,
     dates::FUNCTIONS,
     time_windows::FUNCTIONS,

@@ -1,8 +1,14 @@
 //! Functions that give something new for each row. A seed settles it all, so a script always gives the same values.
 
-use std::sync::{Mutex, PoisonError};
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, PoisonError},
+};
 
-use arrow::datatypes::DataType;
+use arrow::{
+    array::AsArray,
+    datatypes::{DataType, Int32Type},
+};
 
 use super::{check_count, hashes::murmur3, mismatch, names};
 use crate::{
@@ -14,7 +20,8 @@ pub fn exists(name: &str) -> bool {
     matches!(name, "rand" | "random" | "randn" | "uuid" | "monotonically_increasing_id")
 }
 
-pub fn call(name: &str, arguments: &[Typed], seed: u64, id: &str) -> Result<Typed> {
+/// As in Spark, each `partition` of a DataFrame has a generator of its own.
+pub fn call(name: &str, arguments: &[Typed], seed: u64, partition: Typed, id: &str) -> Result<Typed> {
     check_count(name, arguments.len(), 0, usize::from(name != "monotonically_increasing_id"))?;
     let seed = match arguments.first().map(Typed::value).transpose()? {
         None => seed,
@@ -28,13 +35,18 @@ pub fn call(name: &str, arguments: &[Typed], seed: u64, id: &str) -> Result<Type
         "monotonically_increasing_id" => (DataType::Int64, |generator| generator.count().into()),
         _ => (DataType::Float64, |generator| generator.uniform().into()),
     };
-    let generator = Mutex::new(Generator::new(seed));
-    let kernel = Kernel::new(id, &returns.clone(), move |_, rows| {
-        let mut generator = generator.lock().unwrap_or_else(PoisonError::into_inner);
-        Value::array(&(0..rows.count()).map(|_| next(&mut generator)).collect::<Vec<_>>(), &returns)
+    let generators = Mutex::new(BTreeMap::new());
+    let kernel = Kernel::new(id, &returns.clone(), move |arguments, rows| {
+        let mut generators = generators.lock().unwrap_or_else(PoisonError::into_inner);
+        let partitions = rows.spread(rows.argument(arguments, 0)?)?;
+        let values = partitions.as_primitive::<Int32Type>().values().iter().map(|partition| {
+            next(generators.entry(*partition).or_insert_with(|| Generator::new(seed, i64::from(*partition))))
+        });
+        Value::array(&values.collect::<Vec<_>>(), &returns)
     });
     let returns = kernel.returns.clone();
-    Ok(Typed::leaf(kernel.volatile().call(Vec::new()), returns).named(format!("{name}({})", names(arguments))))
+    let call = kernel.volatile().call(vec![partition.expr]);
+    Ok(Typed::leaf(call, returns).named(format!("{name}({})", names(arguments))))
 }
 
 /// Marsaglia's xorshift, seeded as Spark seeds it, so that `rand(42)` gives Spark's own numbers.
@@ -45,10 +57,11 @@ struct Generator {
 }
 
 impl Generator {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, partition: i64) -> Self {
+        let seed = seed.wrapping_add_signed(partition);
         let low = murmur3(&seed.to_be_bytes(), 0x3C07_4A61);
         let high = murmur3(&seed.to_be_bytes(), low);
-        Self { state: u64::from(high) << 32 | u64::from(low), count: 0, spare_gaussian: None }
+        Self { state: u64::from(high) << 32 | u64::from(low), count: partition << 33, spare_gaussian: None }
     }
 
     fn next(&mut self) -> u64 {

@@ -229,7 +229,8 @@ pub fn field_at(value: Typed, index: usize) -> Result<Typed> {
         let needs_mask = structs.null_count() > 0 && !field.data_type().is_null();
         Ok(if needs_mask { nullif(field, &is_null(&structs)?)? } else { field.clone() })
     });
-    Typed::apply(kernel, vec![value, Typed::scalar(index as i32)])
+    let nulls = value.nulls.part(index).or_if(value.nulls.is_nullable);
+    Ok(Typed { nulls, ..Typed::apply(kernel, vec![value, Typed::scalar(index as i32)])? })
 }
 
 fn entry<'a>(row: &Row<'a>) -> Result<Option<&'a Value>> {

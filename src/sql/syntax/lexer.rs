@@ -65,11 +65,38 @@ pub fn tokens(text: &str) -> Result<Vec<TokenWithSpan>> {
             }
             limits::check_nesting(depth).map_err(|error| error.at(span))?;
             tokens.push(TokenWithSpan::new(token, tree::location(span)));
+            spell_out_identifier(&mut tokens)?;
             start = span.end;
         }
     }
     while tokens.pop_if(|last| last.token == Token::SemiColon).is_some() {}
     Ok(tokens)
+}
+
+/// Puts the name that `IDENTIFIER('…')` holds in its place, if those are the last tokens.
+fn spell_out_identifier(tokens: &mut Vec<TokenWithSpan>) -> Result<()> {
+    let [.., word, open, name, close] = &tokens[..] else { return Ok(()) };
+    let (Token::Word(keyword), Token::LParen, Token::SingleQuotedString(name), Token::RParen) =
+        (&word.token, &open.token, &name.token, &close.token)
+    else {
+        return Ok(());
+    };
+    if keyword.quote_style.is_some() || !keyword.value.eq_ignore_ascii_case("IDENTIFIER") {
+        return Ok(());
+    }
+    let location = word.span.union(&close.span);
+    let (mut rest, mut parts) = (name.trim(), Vec::new());
+    while let Some(first) = rest.chars().next() {
+        let (part, length) = token(rest, first).map_err(|error| Error { span: None, ..error })?;
+        if !matches!(part, Token::Word(_) | Token::Period) {
+            let message = format!("IDENTIFIER takes a name, and '{name}' is more than that.");
+            return Err(Error::new("PARSE_SYNTAX_ERROR", message).at(tree::span(location)));
+        }
+        parts.push(TokenWithSpan::new(part, location));
+        rest = &rest[length..];
+    }
+    tokens.splice(tokens.len() - 4.., parts);
+    Ok(())
 }
 
 fn token(text: &str, first: char) -> Result<(Token, usize)> {

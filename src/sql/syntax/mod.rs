@@ -33,6 +33,10 @@ pub(super) mod uses;
 pub(crate) mod views;
 
 use arrow::datatypes::DataType;
+use sqlparser::{
+    ast::{self, helpers::attached_token::AttachedToken},
+    tokenizer::Token,
+};
 
 use self::{
     cursor::Cursor,
@@ -66,6 +70,18 @@ pub fn parse_expression(text: &str) -> Result<Expr> {
     read(text, |cursor| cursor.written_expression())
 }
 
+/// An expression or a star, and any aliases after it.
+pub(super) fn parse_select_item(text: &str) -> Result<(ast::Expr, Vec<ast::Ident>)> {
+    read(text, |cursor| {
+        if cursor.eat(Token::Mul) {
+            return Ok((ast::Expr::Wildcard(AttachedToken::empty()), Vec::new()));
+        }
+        let expr = cursor.expression()?;
+        let has_alias = cursor.take("AS") || matches!((cursor.peek(0), cursor.peek(1)), (Token::Word(_), Token::EOF));
+        Ok((expr, if has_alias { cursor.maybe_bracketed_list(Cursor::ident)? } else { Vec::new() }))
+    })
+}
+
 pub fn parse_name(text: &str) -> Result<Name> {
     read(text, |cursor| cursor.name())
 }
@@ -73,6 +89,11 @@ pub fn parse_name(text: &str) -> Result<Name> {
 /// Reads a type such as `array<int>`, or a list of columns such as `a INT, b STRING` as a struct.
 pub fn parse_type(text: &str) -> Result<DataType> {
     read(text, |cursor| cursor.data_type()).or_else(|error| read(text, |cursor| cursor.fields()).map_err(|_| error))
+}
+
+/// Reads a type whose struct fields keep their NOT NULL and COMMENT.
+pub(crate) fn parse_declared_type(text: &str) -> Result<DataType> {
+    read(text, |cursor| Ok(cursor.declared_type()?.0))
 }
 
 pub fn has_subquery(expr: &Expr) -> bool {

@@ -191,11 +191,25 @@ fn parse(typed: &str, to: &DataType) -> Result<Value> {
 
 /// A value cast to a string.
 pub fn text(value: &Value, data_type: &DataType) -> Result<String> {
+    spell(value, data_type, false)
+}
+
+/// Each value as PySpark's `show` prints it.
+pub(crate) fn shown(values: &ArrayRef) -> Result<Vec<String>> {
+    let data_type = types::canonical(values.data_type());
+    Value::read(&arrow::compute::cast(values, &data_type)?)?
+        .iter()
+        .map(|value| spell(value, &data_type, true))
+        .collect()
+}
+
+fn spell(value: &Value, data_type: &DataType, is_shown: bool) -> Result<String> {
+    let text = |value: &Value, data_type: &DataType| spell(value, data_type, is_shown);
     let joined = |item: &dyn Fn(usize, &Value) -> Result<String>| -> Result<String> {
         Ok(value.list().iter().enumerate().map(|(at, value)| item(at, value)).collect::<Result<Vec<_>>>()?.join(", "))
     };
     Ok(match (value, data_type) {
-        (Value::Null, _) => "null".to_owned(),
+        (Value::Null, _) => if is_shown { "NULL" } else { "null" }.to_owned(),
         (Value::Bool(truth), _) => truth.to_string(),
         (Value::Int(days), Date32) => calendar::date_text(*days)?,
         (Value::Int(micros), Timestamp(..)) => calendar::timestamp_text(zone_of(data_type).local(*micros))?,
@@ -204,6 +218,9 @@ pub fn text(value: &Value, data_type: &DataType) -> Result<String> {
         (Value::Decimal(digits), _) => Exact::new(*digits, types::scale(data_type)).text(),
         (Value::Float(float), _) => number::float_text(*float, data_type),
         (_, &VARIANT) => super::variant_casts::variant_text(value.bytes())?,
+        (Value::Bytes(bytes), _) if is_shown => {
+            format!("[{}]", bytes.iter().map(|byte| format!("{byte:02X}")).collect::<Vec<_>>().join(" "))
+        }
         (Value::Text(_) | Value::Bytes(_), _) => String::from_utf8_lossy(value.bytes()).into_owned(),
         (_, List(element)) => format!("[{}]", joined(&|_, item| text(item, element.data_type()))?),
         (_, Struct(fields)) => {

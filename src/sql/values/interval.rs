@@ -86,6 +86,12 @@ impl Interval {
         (self.data_type() != YEAR_MONTH || i32::try_from(self.amount).is_ok()).then_some(self)
     }
 
+    /// As in `interval day to hour`.
+    pub fn type_name(&self) -> String {
+        let ends = self.units.first().into_iter().chain(self.units.last().filter(|_| self.units.len() > 1));
+        format!("interval {}", ends.map(|(name, _)| name.to_lowercase()).collect::<Vec<_>>().join(" to "))
+    }
+
     pub fn data_type(&self) -> DataType {
         match self.units.last() {
             Some(("YEAR" | "MONTH", _)) => YEAR_MONTH,

@@ -47,7 +47,7 @@ assert refusal(lambda: wider.write.save(PATH)) == "DELTA_PATH_EXISTS"
 assert refusal(lambda: wider.write.mode("append").save(PATH)) == "DELTA_METADATA_MISMATCH"
 assert refusal(lambda: wider.select(lit("1").alias("id")).write.mode("append").save(PATH)) == "DELTA_FAILED_TO_MERGE_FIELDS"
 wider.write.mode("append").option("mergeSchema", True).save(PATH)
-assert table.toDF().columns == ["id", "note"]
+assert (table.toDF().columns, DeltaTable.forPath(spark, PATH).toDF().columns) == (["id"], ["id", "note"])
 assert table.optimize().executeCompaction().first().metrics.numFilesRemoved == 2
 assert refusal(lambda: table.vacuum(0)) == "DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT"
 spark.conf.set("spark.databricks.delta.retentionDurationCheck.enabled", False)

@@ -64,7 +64,9 @@ def install(folder: str) -> None:
     from pyspark import dbutils
     from pyspark.sql import SparkSession
 
-    vars(builtins).update(spark=SparkSession(), dbutils=dbutils.DBUtils(), display=dbutils.display)
+    vars(builtins).update(
+        spark=SparkSession(), sc=SparkSession.sparkContext, dbutils=dbutils.DBUtils(), display=dbutils.display
+    )
 
 
 def run(exchange: Callable[[bytes], bytes]) -> None:

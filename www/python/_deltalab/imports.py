@@ -42,9 +42,15 @@ class _PathAdapter(importlib.abc.MetaPathFinder):
         return spec
 
 
+class Untranslated(str):
+    """A path within a pyarrow file system that has a root of its own."""
+
+    __slots__ = ()
+
+
 def _adapt_pyarrow_util(names: dict[str, Any]) -> None:
     if spell := names.get("_stringify_path"):
-        names["_stringify_path"] = lambda path: real_path(spell(path), writes=True)
+        names["_stringify_path"] = lambda it: it if isinstance(it, Untranslated) else real_path(spell(it), writes=True)
 
 
 def _adapt_pyarrow(names: dict[str, Any]) -> None:

@@ -33,6 +33,10 @@ def literal(value: object) -> str:
             return f"TIMESTAMP '{value.isoformat(' ')}{'' if value.tzinfo else 'Z'}'"
         case datetime.date():
             return f"DATE '{value.isoformat()}'"
+        case datetime.timedelta():
+            sign, size = "-" * (value.days < 0), abs(value)
+            clock = datetime.timedelta(seconds=size.seconds, microseconds=size.microseconds)
+            return f"INTERVAL '{sign}{size.days} {clock}' DAY TO SECOND"
         case list():
             return f"array({', '.join(map(literal, value))})"
     raise TypeError(f"A {type(value).__name__} cannot be a value in SQL.")

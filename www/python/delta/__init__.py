@@ -5,9 +5,10 @@ from typing import NoReturn
 from _deltalab.lacks import missing_in_module, refuse_given
 from pyspark.sql.session import Builder
 
+from . import exceptions
 from .tables import DeltaTable
 
-__all__ = ["DeltaTable", "configure_spark_with_delta_pip"]
+__all__ = ["DeltaTable", "configure_spark_with_delta_pip", "exceptions"]
 
 
 def configure_spark_with_delta_pip(spark_session_builder: Builder, extra_packages: list[str] | None = None) -> Builder:

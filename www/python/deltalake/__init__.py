@@ -9,7 +9,7 @@ from .options import CommitProperties, PostCommitHookProperties, TableFeatures, 
 from .query import QueryBuilder
 from .schema import DataType, Field, Schema
 from .table import DeltaTable, Metadata
-from .writer import write_deltalake
+from .writer import convert_to_deltalake, write_deltalake
 
 #: The release whose behaviour this follows.
 __version__ = "1.7.0"
@@ -25,6 +25,7 @@ __all__ = [
     "Schema",
     "TableFeatures",
     "WriterProperties",
+    "convert_to_deltalake",
     "exceptions",
     "write_deltalake",
 ]

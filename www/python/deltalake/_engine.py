@@ -38,13 +38,13 @@ def request(
     content: bytes = b"",
     unreadable: type[Exception] = DeltaError,
 ) -> Reply:
-    """`unreadable` is what a missing or damaged data file raises, which depends on who was reading it."""
+    """`unreadable` is what a failure while reading rows raises, which depends on who was reading them."""
     try:
         value, content = mirror.call(
             {"deltalake": {"path": path, "version": version, "commit": commit or {}, "call": call}}, content
         )
     except EngineError as error:
-        exceptions = _EXCEPTIONS | {("FAILED_READ_FILE",): unreadable}
+        exceptions = _EXCEPTIONS | {("FAILED_READ_FILE", "DIVIDE_BY_ZERO"): unreadable}
         exception = next((it for starts, it in exceptions.items() if error.condition.startswith(starts)), DeltaError)
         raise exception(str(error)) from None
     return Reply(value["result"], value["version"], content)

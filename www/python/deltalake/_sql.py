@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from _deltalab import engine, sql
+from _deltalab import sql
 
-_TOKEN = re.compile(
-    r"""--[^\n]*|/\*.*?\*/|`[^`]*`|'(?P<text>(?:[^']|'')*)'|"(?P<name>(?:[^"]|"")*)"|(?P<slash>/)""", re.DOTALL
-)
+_TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|`[^`]*`|'(?P<text>(?:[^']|'')*)'|"(?P<name>(?:[^"]|"")*)["]""", re.DOTALL)
 _COMPARISONS = ("=", "==", "!=", "<", "<=", ">", ">=")
 
 Filter = tuple[str, str, Any]
@@ -22,8 +20,6 @@ def translate(text: str) -> str:
             return sql.string(token["text"].replace("''", "'"))
         if token["name"] is not None:
             return sql.name(token["name"].replace('""', '"'))
-        if token["slash"]:
-            engine.note("Here 7 / 2 is 3.5, as in Spark. The real deltalake drops the fraction of two whole numbers.")
         return " " if token[0].startswith(("--", "/*")) else token[0]
 
     return _TOKEN.sub(respell, text)

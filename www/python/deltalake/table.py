@@ -8,13 +8,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
-from arro3.core import RecordBatchReader, Table
+from arro3.core import DataType, RecordBatchReader, Table
 
 from _deltalab import arrow, sql
 from _deltalab.lacks import Partial, refuse_given
 from _deltalab.paths import lab_path
 
-from . import _sql
+from . import _dataset, _sql
 from ._engine import Reply, request
 from .alter import TableAlterer
 from .exceptions import DeltaError
@@ -173,6 +173,51 @@ class DeltaTable(Partial):
     def scan(self, columns: list[str] | None = None, predicate: str | None = None) -> RecordBatchReader:
         return self._rows(columns, _sql.condition(predicate), Exception).to_reader()
 
+    def load_cdf(
+        self,
+        starting_version: int = 0,
+        ending_version: int | None = None,
+        starting_timestamp: str | None = None,
+        ending_timestamp: str | None = None,
+        columns: list[str] | None = None,
+        predicate: str | None = None,
+        allow_out_of_range: bool = False,
+    ) -> RecordBatchReader:
+        """The rows that each commit inserted, deleted or updated. Partition columns come after the table's others."""
+        if min(starting_version, ending_version or 0) < 0:
+            raise OverflowError("A version is zero or more.")
+        feed = {
+            "versions": [starting_version, ending_version],
+            "instants": [time and _instant(time) for time in (starting_timestamp, ending_timestamp)],
+            "predicate": _sql.condition(predicate),
+            "allows_out_of_range": allow_out_of_range,
+        }
+        rows = arrow.decode(self._ask({"feed": feed}).content)
+        *own, kind, version, time = rows.column_names
+        for name, data_type in [(version, DataType.uint64()), (time, DataType.timestamp("ms"))]:
+            at = rows.column_names.index(name)
+            rows = rows.set_column(at, rows.field(at).with_type(data_type), rows.column(at).cast(data_type))
+        if unknown := set(columns or []) - set(rows.column_names):
+            raise DeltaError(f"The feed has no column {', '.join(sorted(unknown))}.")
+        order = [*sorted(own, key=self._metadata["partitionColumns"].__contains__), kind, version, time]
+        return arrow.with_named_zone(rows).select(columns or order).to_reader()
+
+    def to_pyarrow_dataset(
+        self,
+        partitions: _sql.Filters | None = None,
+        filesystem: object = None,
+        parquet_read_options: Any = None,
+        schema: Any = None,
+        as_large_types: bool = False,
+        file_pruning_predicate: str | _sql.Filters | None = None,
+    ) -> Any:
+        """This version's files. It reads them later, so a vacuum in between breaks it."""
+        refuse_given("to_pyarrow_dataset", filesystem=filesystem)
+        _dataset.check_readable(self)
+        schema = schema or _dataset.schema_of(self, as_large_types)
+        wanted = {file["path"] for file in self._files(file_pruning_predicate or partitions)}
+        return _dataset.build(self, wanted, schema, parquet_read_options)
+
     def to_pyarrow_table(
         self,
         partitions: _sql.Filters | None = None,
@@ -184,6 +229,8 @@ class DeltaTable(Partial):
         refuse_given("to_pyarrow_table", filesystem=filesystem)
         if engine not in ("pyarrow", "datafusion"):
             raise ValueError(f"The engine is 'pyarrow' or 'datafusion', not {engine!r}.")
+        if engine == "pyarrow":
+            _dataset.check_readable(self)
         pyarrow = importlib.import_module("pyarrow")
         is_expression = not isinstance(filters, str | list | tuple | None)
         conditions = filter(None, [_sql.condition(partitions), None if is_expression else _sql.condition(filters)])

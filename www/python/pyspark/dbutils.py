@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 from _deltalab.lacks import Partial
 from _deltalab.paths import lab_path
 
-from .sql import DataFrame, SparkSession
-
-_MOST_ROWS_DISPLAYED = 1000
+from .sql import DataFrame, SparkSession, _pandas
 
 
 class FileInfo(NamedTuple):
@@ -86,9 +84,10 @@ class DBUtils(Partial):
 
 def display(value: Any) -> None:
     """Shows a DataFrame, or a list of rows, as a table. Anything else is printed."""
-    if isinstance(value, list) and value and all(isinstance(row, tuple | dict) for row in value):
+    is_rows = isinstance(value, list) and all(isinstance(row, tuple | dict) for row in value)
+    if (is_rows or _pandas.is_frame(value)) and len(value):
         value = SparkSession().createDataFrame(value)
     if isinstance(value, DataFrame):
-        value.show(_MOST_ROWS_DISPLAYED, truncate=False)
+        value.display()
     else:
         print(value)

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Handle, write};
 use crate::{
     Error, Result,
-    delta::transaction::Operation,
+    delta::{log::actions::Action, transaction::Operation},
     lab::{
         query::Resolver,
         statements::{self, prepared::Prepared},
@@ -75,7 +75,12 @@ impl Handle<'_> {
                 (MERGE, clauses.fold(operation, |operation, (key, value)| operation.with(key, value.clone())))
             }
         };
-        let metrics = names.iter().map(|(name, sparks)| (*name, json!(done.metric(sparks)))).collect();
+        let mut metrics: Value = names.iter().map(|(name, sparks)| (*name, json!(done.metric(sparks)))).collect();
+        // These two count each action that their writer gave back, and not only the data files.
+        if let Some((name, _)) = names.iter().find(|(name, _)| name.contains("added") && done.name != "UPDATE") {
+            let is_counted = |action: &&Action| matches!(action, Action::Add(_) | Action::Cdc(_) | Action::Metadata(_));
+            metrics[name] = proposal.actions.iter().filter(is_counted).count().into();
+        }
         let reads =
             scope.map(|scope| scope.table_condition(&Resolver::new(self.lab, self.trace).session())).transpose()?;
         self.commit_measured(proposal, operation, metrics, reads.as_deref())

@@ -6,6 +6,7 @@
 
 mod alter;
 mod change;
+mod feed;
 mod housekeeping;
 mod read;
 mod write;
@@ -16,9 +17,10 @@ use arrow::array::RecordBatch;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::wire::{self, Reply};
+use super::wire::Reply;
 use crate::{
     Error, Result,
+    columnar::ipc,
     columnar::{Expression, Schema},
     delta::{
         Snapshot, Table,
@@ -79,6 +81,7 @@ enum Call {
     Scan {
         predicate: Option<String>,
     },
+    Feed(feed::Feed),
     /// `views` gives each registered name its query.
     Query {
         text: String,
@@ -90,6 +93,7 @@ enum Call {
         schema: Schema,
     },
     Write(write::Write),
+    Convert(write::Convert),
     Change(change::Change),
     Optimize {
         zorder_by: Vec<String>,
@@ -128,14 +132,14 @@ impl Request {
         }
         let usual = (lab.env.rules, lab.env.options.clone());
         (lab.env.rules, lab.env.options) = (Rules::DELTALAKE, self.commit.options(&seen));
-        if seen.exists() || matches!(self.call, Call::Write(_)) {
+        if seen.exists() || matches!(self.call, Call::Write(_) | Call::Convert(_)) {
             trace.set_table(TableId::Delta(root));
         }
         let mut handle = Handle { lab, trace, seen, custom_metadata: self.commit.custom_metadata };
-        let Reply { value, bytes } = handle.answer(self.call, bytes)?;
+        let Reply { value, bytes, .. } = handle.answer(self.call, bytes)?;
         let version = handle.seen.latest().ok().map(|snapshot| snapshot.version);
         (lab.env.rules, lab.env.options) = usual;
-        Ok(Reply { value: json!({"result": value, "version": version}), bytes })
+        Ok(Reply { value: json!({"result": value, "version": version}), bytes, rows: None })
     }
 }
 
@@ -184,17 +188,19 @@ impl Handle<'_> {
         let value = match call {
             Call::AddActions { flatten } => return Reply::with_rows(Value::Null, &self.add_actions(flatten)?),
             Call::Scan { predicate } => return Reply::with_rows(Value::Null, &self.scan(predicate.as_deref())?),
+            Call::Feed(feed) => return Reply::with_rows(Value::Null, &self.feed(&feed)?),
             Call::Query { text, views } => return Reply::with_rows(Value::Null, &self.query(&text, views)?),
             Call::NoRows { schema } => return Reply::with_rows(Value::Null, &RecordBatch::new_empty(schema.arrow())),
-            Call::SchemaOf {} => json!(write::in_delta_types(&wire::rows(bytes)?)?.0),
+            Call::SchemaOf {} => json!(write::in_delta_types(&ipc::decode(bytes)?)?.0),
             Call::Exists {} => self.seen.exists().into(),
             Call::Load {} => self.describe()?,
             Call::VersionAt { instant } => self.version_at(instant)?.into(),
             Call::History { limit } => self.history(limit)?,
             Call::Files { predicate } => self.list_files(predicate.as_deref())?,
             Call::Write(write) => self.write(write, bytes)?,
+            Call::Convert(convert) => self.convert(convert)?,
             Call::Change(change) => {
-                self.change(&change, (!bytes.is_empty()).then(|| wire::rows(bytes)).transpose()?)?
+                self.change(&change, (!bytes.is_empty()).then(|| ipc::decode(bytes)).transpose()?)?
             }
             Call::Optimize { zorder_by, predicate } => self.optimize(&zorder_by, predicate.as_deref())?,
             Call::Restore { version, instant, ignore_missing_files } => {

@@ -1,4 +1,4 @@
-//! `write_deltalake` and `DeltaTable.create`.
+//! `write_deltalake`, `DeltaTable.create` and `convert_to_deltalake`.
 
 use std::sync::Arc;
 
@@ -19,14 +19,12 @@ use crate::{
     },
     delta::{
         log::actions::{Action, Remove},
-        transaction::{CommitMode, Operation, Proposal},
+        operations::{convert, create::NewTable},
+        transaction::{CommitMode, Operation, Proposal, Transaction},
     },
     lab::{
         binding::scope,
-        python::{
-            save::{Save, SchemaMode},
-            wire,
-        },
+        python::save::{Save, SchemaMode},
         query::Resolver,
     },
     sql, words,
@@ -40,7 +38,36 @@ pub struct Write {
     checks_keys: bool,
 }
 
+#[derive(Deserialize)]
+pub struct Convert {
+    save: Save,
+    partitions: Schema,
+    collects_stats: bool,
+}
+
 impl Handle<'_> {
+    pub(super) fn convert(&mut self, Convert { save, partitions, collects_stats }: Convert) -> Result<Value> {
+        if self.seen.exists() {
+            return Err(Error::new("DELTA_PATH_EXISTS", format!("{} is a Delta table already.", self.seen.root))
+                .help("With mode=\"ignore\" that is no error."));
+        }
+        alter::check_keys(&save.properties)?;
+        let described = NewTable { description: save.description, properties: save.properties, ..NewTable::default() };
+        let mut transaction = Transaction::start(&self.seen)?;
+        let mut proposal =
+            convert::convert_as(&mut self.lab.env, &mut transaction, described, partitions.fields, collects_stats)?;
+        for action in &mut proposal.actions {
+            if let Action::Metadata(metadata) = action {
+                Arc::make_mut(metadata).name.clone_from(&save.name);
+            }
+        }
+        let operation = Operation::new("CONVERT")
+            .with("numFiles", proposal.adds().count())
+            .with("partitionBy", transaction.metadata.partition_columns.clone())
+            .with("collectStats", collects_stats);
+        self.commit(proposal, operation, None).map(|()| Value::Null)
+    }
+
     pub(super) fn write(&mut self, Write { save, schema, checks_keys }: Write, bytes: &[u8]) -> Result<Value> {
         if !save.goes_ahead(&self.seen)? {
             return Ok(Value::Null);
@@ -54,7 +81,7 @@ impl Handle<'_> {
         }
         match schema {
             Some(schema) => self.create(&save, &schema),
-            None => self.write_rows(&save, &wire::rows(bytes)?),
+            None => self.write_rows(&save, &columnar::ipc::decode(bytes)?),
         }
         .map(|()| Value::Null)
     }

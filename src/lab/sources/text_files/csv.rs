@@ -9,13 +9,24 @@ use arrow::{
 };
 use csv::StringRecord;
 
-use super::{Options, Parsed, Text, detect, fits_double, infer, malformed, records::line_of};
-use crate::{Error, Result, columnar::zone::cast, lab::state::SharedTrace, words::count};
+use super::{
+    Options, Text,
+    bad_rows::{BadRow, Parsed, data_fields},
+    detect, fits_double, infer, malformed,
+    records::line_of,
+};
+use crate::{
+    Error, Result,
+    columnar::{types, zone::cast},
+    lab::state::SharedTrace,
+    words::count,
+};
 
 #[rustfmt::skip]
 const KNOWN: &[&str] = &[
-    "encoding", "schema", "header", "inferSchema", "inferColumnTypes", "sep", "delimiter", "quote", "escape", "comment",
-    "nullValue", "multiLine", "skipRows", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace",
+    "schema", "header", "inferSchema", "inferColumnTypes", "sep", "delimiter", "quote", "escape", "comment",
+    "nullValue", "multiLine", "skipRows", "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace", "dateFormat",
+    "timestampFormat", "timestampNTZFormat",
 ];
 /// How many values are looked at to tell what a column was meant to hold.
 const SAMPLE: usize = 50;
@@ -24,7 +35,7 @@ const MAX_COLUMNS: usize = 20_480;
 
 pub fn parse(texts: &[Text], options: &Options, trace: &SharedTrace) -> Result<Parsed> {
     options.check(KNOWN)?;
-    let schema = options.schema()?;
+    let schema = data_fields(options)?;
     let files = texts.iter().map(|text| records(text, options, trace)).collect::<Result<Vec<_>>>()?;
     let (leading, separator) = (files.iter().find(|(records, _)| !records.is_empty()))
         .map_or((&[][..], ','), |(records, separator)| (&records[..], *separator));
@@ -34,7 +45,7 @@ pub fn parse(texts: &[Text], options: &Options, trace: &SharedTrace) -> Result<P
     let names = column_names(&first, has_header, options.is_sql);
     let width = names.len().max(schema.as_ref().map_or(0, |fields| fields.len()));
 
-    let (mut rows, mut counts) = (Vec::new(), Vec::new());
+    let (mut rows, mut counts, mut faults) = (Vec::new(), Vec::new(), BTreeMap::new());
     for (text, (records, _)) in texts.iter().zip(files) {
         let mut records = records.into_iter();
         let header = if has_header { records.next() } else { None };
@@ -44,7 +55,15 @@ pub fn parse(texts: &[Text], options: &Options, trace: &SharedTrace) -> Result<P
                 text.path
             ));
         }
-        check_width(text, records.as_slice(), width, options)?;
+        if options.is_sql {
+            check_width(text, records.as_slice(), width, options)?;
+        } else {
+            let expected = schema.as_ref().map_or(names.len(), |fields| fields.len());
+            let misfits = (rows.len()..).zip(records.as_slice()).filter(|(_, row)| row.len() != expected);
+            faults
+                .extend(misfits.map(|(at, row)| (at, format!("has {} and not {expected}", count(row.len(), "value")))));
+            note_kindness(text, records.as_slice(), options, trace)?;
+        }
         for (row, kind) in detect::odd_rows::find(header.as_ref(), records.as_slice()) {
             trace.note(format!(
                 "Line {} of {} looks like {kind}, and was read as data, as Spark would read it. If it is not data, \
@@ -63,14 +82,54 @@ pub fn parse(texts: &[Text], options: &Options, trace: &SharedTrace) -> Result<P
     let infers = options.flag("inferColumnTypes")?.or(options.flag("inferSchema")?).unwrap_or(options.is_sql);
     let named = names.into_iter().enumerate().map(|(at, name)| (name, column(at)));
     let columns = match schema {
-        Some(fields) => (fields.iter().enumerate())
-            .map(|(at, field)| Ok((field.name().clone(), as_given(&column(at), field, trace)?)))
-            .collect::<Result<_>>()?,
+        Some(fields) => {
+            let mut columns = Vec::new();
+            for (at, field) in fields.iter().enumerate() {
+                let (texts, name) = (column(at), field.name());
+                let values = as_given(&texts, field, options)?;
+                for row in (0..texts.len()).filter(|row| texts.is_valid(*row) && values.is_null(*row)) {
+                    faults.entry(row).or_insert_with(|| {
+                        format!("has '{}', which does not fit the type of {name}", texts.value(row))
+                    });
+                }
+                columns.push((name.clone(), values));
+            }
+            columns
+        }
         None if infers && options.is_sql => detect::columns(named.collect(), separator, trace),
-        None if infers => named.map(|(name, texts)| inferred(name, &texts, trace)).collect(),
+        None if infers => named.map(|(name, texts)| inferred(name, &texts, options, trace)).collect::<Result<_>>()?,
         None => named.map(|(name, texts)| (name, Arc::new(texts) as ArrayRef)).collect(),
     };
-    Ok((columns, counts))
+    let (mut bad_rows, mut start) = (Vec::new(), 0);
+    for (text, count) in texts.iter().zip(&counts) {
+        let mut faults = faults.range(start..start + count).peekable();
+        let lines: Vec<_> = faults.peek().map(|_| text.content.lines().collect()).unwrap_or_default();
+        bad_rows.extend(faults.map(|(&row, fault)| {
+            let line = line_of(&rows[row]);
+            let whole = lines.get(line.wrapping_sub(1)).copied().unwrap_or_default();
+            BadRow { row, text: whole.to_owned(), fault: format!("line {line} of {} {fault}", text.path) }
+        }));
+        start += count;
+    }
+    Ok(Parsed { columns, counts, bad_rows })
+}
+
+/// Says where Spark, with these options, would garble what the lab reads as it was meant.
+fn note_kindness(text: &Text, rows: &[StringRecord], options: &Options, trace: &SharedTrace) -> Result<()> {
+    let holding = |letter: char| rows.iter().find(|row| row.as_slice().contains(letter)).map(line_of);
+    let note = |line: Option<usize>, what: &str, option| {
+        let (path, advice) = (&text.path, options.advice(&[option]));
+        line.inspect(|line| {
+            trace.note(format!("Line {line} of {path} has {what}. Spark reads that only with {advice}"))
+        });
+    };
+    if options.flag("multiLine")? != Some(true) {
+        note(holding('\n'), "a line break inside quotes", ("multiLine", "true"));
+    }
+    if options.get("escape").is_none() && options.get("quote").is_none() && !text.content.contains("\\\"") {
+        note(holding('"').filter(|_| text.content.contains("\"\"")), "a doubled quote inside quotes", ("escape", "\""));
+    }
+    Ok(())
 }
 
 fn records(text: &Text, options: &Options, trace: &SharedTrace) -> Result<(Vec<StringRecord>, char)> {
@@ -98,7 +157,7 @@ fn detect_header(records: &[StringRecord], options: &Options, trace: &SharedTrac
     has_header
 }
 
-/// Spark would cut a row that is too long.
+/// SQL has no `mode`, so it refuses a row that is too long.
 fn check_width(text: &Text, rows: &[StringRecord], width: usize, options: &Options) -> Result<()> {
     let is_long = |row: &&StringRecord| row.iter().skip(width).any(|value| !value.trim().is_empty());
     let Some(long) = rows.iter().find(is_long) else { return Ok(()) };
@@ -133,8 +192,15 @@ fn column_names(first: &StringRecord, is_header: bool, trims: bool) -> Vec<Strin
     typed().enumerate().map(name).collect()
 }
 
-fn inferred(name: String, texts: &StringArray, trace: &SharedTrace) -> (String, ArrayRef) {
+fn inferred(name: String, texts: &StringArray, options: &Options, trace: &SharedTrace) -> Result<(String, ArrayRef)> {
     let values = infer(texts);
+    for wanted in [DataType::Date32, types::timestamp()] {
+        let times = options.times(&(Arc::new(texts.clone()) as _), &wanted)?;
+        let fits = |times: &ArrayRef| times.null_count() == texts.null_count() && texts.null_count() < texts.len();
+        if let Some(times) = times.filter(|times| fits(times) && !values.data_type().is_numeric()) {
+            return Ok((name, times));
+        }
+    }
     let has_digits =
         |text: &&str| text.chars().filter(|letter| letter.is_numeric()).count() * 2 >= text.chars().count();
     let is_plain = |text: &&str| !infer(&StringArray::from(vec![*text])).data_type().is_string();
@@ -152,17 +218,13 @@ fn inferred(name: String, texts: &StringArray, trace: &SharedTrace) -> (String, 
     {
         trace.note(format!("As in Spark, {name} is a DOUBLE, which rounds {long}. Give a schema to keep its digits."));
     }
-    (name, values)
+    Ok((name, values))
 }
 
-fn as_given(texts: &StringArray, field: &Field, trace: &SharedTrace) -> Result<ArrayRef> {
+fn as_given(texts: &StringArray, field: &Field, options: &Options) -> Result<ArrayRef> {
     let unfit = |_| {
         Error::new("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", format!("CSV cannot hold the type of {}.", field.name()))
     };
-    let values = cast(texts, field.data_type()).map_err(unfit)?;
-    if let Some(row) = (0..texts.len()).find(|row| texts.is_valid(*row) && values.is_null(*row)) {
-        let (value, name) = (texts.value(row), field.name());
-        trace.note(format!("'{value}' does not fit the type of {name}. Spark silently reads such a value as NULL."));
-    }
-    Ok(values)
+    let times = options.times(&(Arc::new(texts.clone()) as _), field.data_type())?;
+    times.map_or_else(|| cast(texts, field.data_type()).map_err(unfit), Ok)
 }

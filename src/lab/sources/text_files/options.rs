@@ -2,12 +2,22 @@
 
 use arrow::{
     array::{ArrayRef, AsArray},
-    datatypes::{DataType, Fields},
+    datatypes::{DataType, Field, Fields},
 };
 use indexmap::IndexMap;
 
-use crate::{Error, Result, sql, storage::path, upload};
+use crate::{
+    Error, Result,
+    lab::sources::listing::{self, Listing},
+    sql,
+    storage::{Store, path},
+    upload,
+};
 
+/// Under this name `spark.read` gives the files that it found, as JSON. A DataFrame sees no file that comes later.
+const FILES: &str = "files";
+
+#[derive(Clone)]
 pub struct Options {
     pub format: String,
     pub place: String,
@@ -15,12 +25,20 @@ pub struct Options {
     pub is_sql: bool,
     /// By their names in lower case.
     values: IndexMap<String, String>,
+    /// Columns of the schema that are not in the files, since their folders name them.
+    partition_columns: Vec<String>,
 }
 
 impl Options {
     /// For ``format.`place` ``, which takes none.
     pub fn of_path(format: &str, place: &str) -> Self {
-        Self { format: format.to_owned(), place: place.to_owned(), is_sql: true, values: IndexMap::new() }
+        Self {
+            format: format.to_owned(),
+            place: place.to_owned(),
+            is_sql: true,
+            values: IndexMap::new(),
+            partition_columns: Vec::new(),
+        }
     }
 
     /// `lab_read_files(format, path, options as JSON)`, which is what `spark.read` sends.
@@ -45,6 +63,19 @@ impl Options {
         let format = (values.shift_remove("format").or(upload::format_of(&place).map(str::to_owned)))
             .ok_or_else(|| invalid(format!("Say what {place} holds, as in format => 'csv'.")))?;
         Ok(Self { values, ..Self::of_path(&format.to_lowercase(), &path::normalize(&place)) })
+    }
+
+    pub fn files(&self, store: &Store) -> Result<Listing> {
+        match self.get(FILES) {
+            Some(json) => serde_json::from_str(json).map_err(|_| invalid("files is a list of files, as JSON.")),
+            None => listing::list(store, &self.place),
+        }
+    }
+
+    /// For the content of these files alone.
+    pub fn without_columns(&self, files: &Listing) -> Self {
+        let partition_columns = files.first().iter().flat_map(|(_, values)| values.keys().cloned()).collect();
+        Self { partition_columns, ..self.clone() }
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -72,16 +103,34 @@ impl Options {
         }
     }
 
+    /// Reads dates or timestamps by the pattern that the caller gave for their type. One that does not fit is null.
+    pub fn times(&self, texts: &ArrayRef, wanted: &DataType) -> Result<Option<ArrayRef>> {
+        let pattern = match wanted {
+            DataType::Date32 => self.get("dateFormat"),
+            DataType::Timestamp(_, Some(_)) => self.get("timestampFormat"),
+            DataType::Timestamp(_, None) => self.get("timestampNTZFormat"),
+            _ => None,
+        };
+        pattern.map(|pattern| sql::cast(&sql::apply("try_to_timestamp", texts, pattern)?, wanted)).transpose()
+    }
+
     /// The columns that the caller gave, in place of those that would be inferred.
     pub fn schema(&self) -> Result<Option<Fields>> {
         match self.get("schema").map(sql::parse_type).transpose()? {
-            Some(DataType::Struct(fields)) => Ok(Some(fields)),
+            Some(DataType::Struct(fields)) => {
+                let stored = fields.iter().filter(|field| !self.partition_columns.contains(field.name()));
+                Ok(Some(
+                    stored.map(|field| Field::new(field.name(), sql::canonical(field.data_type()), true)).collect(),
+                ))
+            }
             Some(_) => Err(invalid("A schema lists columns, as in 'id INT, name STRING'.")),
             None => Ok(None),
         }
     }
 
     pub fn check(&self, known: &[&str]) -> Result<()> {
+        let for_spark: &[&str] = if self.is_sql { &[] } else { &["mode", "columnNameOfCorruptRecord", FILES] };
+        let known = [known, for_spark, &["encoding"]].concat();
         match self.values.keys().find(|name| !known.iter().any(|known| known.eq_ignore_ascii_case(name))) {
             Some(name) => Err(Error::unsupported(format!("the {} option {name}", self.format))),
             None => Ok(()),

@@ -12,6 +12,7 @@ use crate::{Error, Result, upload::MAX_BYTES, words};
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
 /// One file's path and text. Every line ends in `\n`.
+#[derive(Clone)]
 pub struct Text {
     pub path: String,
     pub content: String,

@@ -237,6 +237,9 @@ impl Builder<'_> {
     }
 
     fn joined(&mut self) -> Result<Typed> {
+        if self.call.arguments.first().is_some_and(|values| values.data_type == DataType::Binary) {
+            return Err(Error::unsupported(format!("{} of BINARY values", self.call.name)));
+        }
         let separator = if self.call.arguments.len() > 1 { self.constant(1, Kind::Text)? } else { Value::Null };
         let (keys, ascents): (Vec<_>, Vec<_>) = self.call.order.iter().cloned().unzip();
         self.finish([self.argument(0, Kind::Text)?].into_iter().chain(keys).collect(), DataType::Utf8, move |row| {

@@ -1,9 +1,6 @@
-"""`show` and `printSchema`, laid out as Spark lays them out."""
+"""`show`, laid out as Spark lays it out."""
 
 import unicodedata
-from collections.abc import Iterator
-
-from .types import ArrayType, DataType, DecimalType, MapType, StructType
 
 _ESCAPES = str.maketrans({"\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": "\\f", "\b": "\\b", "\v": "\\v", "\a": "\\a"})
 
@@ -21,7 +18,7 @@ def _cell(value: str | None, truncate: int) -> str:
 
 def grid(names: list[str], rows: list[tuple[str | None, ...]], truncate: int) -> str:
     """Truncated cells are aligned right, and whole ones left."""
-    lines = [names, *([_cell(value, truncate) for value in row] for row in rows)]
+    lines = [[name.translate(_ESCAPES) for name in names], *([_cell(value, truncate) for value in row] for row in rows)]
     widths = [max(3, *map(_width, column)) for column in zip(*lines, strict=True)]
 
     def pad(text: str, width: int) -> str:
@@ -43,16 +40,3 @@ def records(names: list[str], rows: list[tuple[str | None, ...]], truncate: int)
         lines.append(f"-RECORD {number}".ljust(left + right + 5, "-"))
         lines.extend(f" {name:<{left}} | {text:<{right}} " for name, text in zip(names, row, strict=True))
     return "\n".join(lines) + "\n"
-
-
-def tree(kind: DataType, margin: str = " |") -> Iterator[str]:
-    parts: list[tuple[str, DataType, str]] = []
-    if isinstance(kind, StructType):
-        parts = [(field.name, field.dataType, f" (nullable = {str(field.nullable).lower()})") for field in kind]
-    elif isinstance(kind, ArrayType):
-        parts = [("element", kind.elementType, " (containsNull = true)")]
-    elif isinstance(kind, MapType):
-        parts = [("key", kind.keyType, ""), ("value", kind.valueType, " (valueContainsNull = true)")]
-    for name, inner, nulls in parts:
-        yield f"{margin}-- {name}: {inner.simpleString() if isinstance(inner, DecimalType) else inner.typeName()}{nulls}\n"
-        yield from tree(inner, f"{margin}    |")

@@ -1,27 +1,43 @@
-"""A DataFrame is a query, as text. Each action runs it again, and so sees the table as it is by then."""
+"""A DataFrame is a plan that the engine holds. Each action runs it again, and so sees a table as it is by then."""
 
 import dataclasses
+import functools
 import importlib
-from collections.abc import Sequence
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
-from _deltalab import arrow, sql
-from _deltalab.lacks import Partial, lacks, missing_attribute
+from _deltalab import sql
+from _deltalab.lacks import lacks
 
 from .._engine import request
-from . import _printing, _values, types
-from .column import Column, as_column, as_sql
-from .functions import expr
-from .readwriter import DataFrameWriter
-from .types import Row, StructType
+from ..errors import AnalysisException, IllegalArgumentException, PySparkTypeError, PySparkValueError
+from ..storagelevel import StorageLevel
+from . import _local_data, _statistics, types
+from ._expressions import Node
+from ._frame import Frame, row_count
+from ._missing_values import DataFrameNaFunctions
+from ._statistics import DataFrameStatFunctions
+from .column import Column, as_column, as_value, call, encode, listed, require_column
+from .group import GroupedData
+from .readwriter import DataFrameWriter, DataFrameWriterV2
+from .types import StructType
+from .window import WindowSpec
 
-_JOINS = {"outer": "full", "leftouter": "left", "rightouter": "right", "fullouter": "full"}
-_JOINS |= {"leftsemi": "semi", "leftanti": "anti"}
+if TYPE_CHECKING:
+    from .session import SparkSession
+
+__all__ = ["DataFrame", "DataFrameNaFunctions", "DataFrameStatFunctions", "GroupedData", "NoResult", "Source"]
+
+_JOINS = {"inner": "inner", "cross": "inner", "outer": "full", "full": "full", "fullouter": "full"}
+_JOINS |= {name: kind for kind in ("left", "right") for name in (kind, f"{kind}outer")}
+_JOINS |= {name: kind for kind in ("semi", "anti") for name in (kind, f"left{kind}")}
+#: The name of a column that a method needs for a moment.
+_SCRATCH = "_scratch column"
 
 
 @dataclasses.dataclass(frozen=True)
 class Source:
-    """The FROM and the WHERE of a query."""
+    """The FROM and the WHERE of a query, as SQL. `DataFrame(Source("t"))` is another way to write `spark.table("t")`."""
 
     tables: str
     conditions: tuple[str, ...] = ()
@@ -29,7 +45,6 @@ class Source:
 
     @classmethod
     def of(cls, query: str, alias: str | None = None) -> Self:
-        # The line break ends any comment that the query closes with.
         return cls(f"({query}\n)" + (f" AS {sql.name(alias)}" if alias else ""), alias=alias)
 
     def select(self, columns: str = "*") -> str:
@@ -37,201 +52,352 @@ class Source:
         return f"SELECT {columns} FROM {self.tables}" + (f" WHERE {where}" if where else "")
 
 
-def _flatten(given: Sequence[Any]) -> list[Any]:
-    return list(given[0] if len(given) == 1 and isinstance(given[0], list) else given)
+class DataFrame(Frame):
+    isStreaming = False
+    storageLevel = StorageLevel.NONE
+    #: For the result of `agg`, how it was made.
+    _grouping: tuple[GroupedData, list[Column]] | None = None
 
-
-class DataFrame:
     def __init__(self, source: Source, query: str | None = None) -> None:
-        """As in Spark, a wrong name is an error at once. `query` gives the same rows as `source`, more directly."""
-        self._source, self._query = source, query or source.select()
-        self.schema: StructType = types.from_log(request("sql", text=self._query)[0]["schema"])
+        self._id = request("frame", operation={"query": {"text": query or source.select()}}, inputs=[])
 
-    def _derive(self, query: str) -> "DataFrame":
-        return DataFrame(Source.of(query, self._source.alias), query)
-
-    @property
-    def columns(self) -> list[str]:
-        return self.schema.names
+    def _step(self, operation: str, *others: Frame, **details: Any) -> "DataFrame":
+        frame: DataFrame = super()._step(operation, *others, **details)
+        return frame
 
     @property
-    def dtypes(self) -> list[tuple[str, str]]:
-        return [(field.name, field.dataType.simpleString()) for field in self.schema]
+    def sparkSession(self) -> "SparkSession":
+        session: SparkSession = importlib.import_module("pyspark.sql").SparkSession()
+        return session
 
-    @property
-    def write(self) -> DataFrameWriter:
-        return DataFrameWriter(self._query)
-
-    def __repr__(self) -> str:
-        return f"DataFrame[{', '.join(f'{name}: {kind}' for name, kind in self.dtypes)}]"
-
-    def __getitem__(self, item: str | Column | list[str | Column]) -> Any:
-        if isinstance(item, str):
-            return as_column(f"{sql.name(self._source.alias)}.{item}" if self._source.alias else item)
+    def __getitem__(self, item: int | str | Column | list[str | Column]) -> Any:
+        if isinstance(item, int | str):
+            return self._named(item) if isinstance(item, str) else self._columns()[item]
         return self.filter(item) if isinstance(item, Column) else self.select(item)
 
-    def __getattr__(self, name: str) -> Column:
-        if name == "schema" or name not in self.columns:
-            raise missing_attribute(self, name)
-        return as_column(self[sql.name(name)])
-
-    def alias(self, alias: str) -> "DataFrame":
-        return DataFrame(Source.of(self._query, alias), self._query)
+    # Columns
 
     def select(self, *cols: Any) -> "DataFrame":
-        return self._derive(self._source.select(", ".join(as_column(each)._selected for each in _flatten(cols))))
+        return self._step("select", items=encode(listed(cols)))
 
     def selectExpr(self, *expressions: Any) -> "DataFrame":
-        return self.select([expr(text) for text in _flatten(expressions)])
+        return self.select([Column(Node("sql", text)) for text in listed(expressions)])
+
+    def withColumn(self, colName: str, col: Column) -> "DataFrame":
+        return self.withColumns({colName: col})
+
+    def withColumns(self, colsMap: dict[str, Column]) -> "DataFrame":
+        columns = [(name, require_column(column, "withColumn")._node.terms()) for name, column in colsMap.items()]
+        return self._step("with_columns", columns=columns)
+
+    def withColumnRenamed(self, existing: str, new: str) -> "DataFrame":
+        return self.withColumnsRenamed({existing: new})
+
+    def withColumnsRenamed(self, colsMap: dict[str, str]) -> "DataFrame":
+        names = self.columns
+        for old, new in colsMap.items():
+            names = [new if name.lower() == old.lower() else name for name in names]
+        return self.toDF(*names)
+
+    def toDF(self, *cols: str) -> "DataFrame":
+        if not all(isinstance(name, str) for name in cols):
+            raise PySparkTypeError(
+                "toDF takes each name as an argument. For a list, write toDF(*names).", "NOT_LIST_OF_STR"
+            )
+        if len(cols) != len(self.columns):
+            message = f"There are {len(cols)} names for {len(self.columns)} columns."
+            raise AnalysisException(message, "ASSIGNMENT_ARITY_MISMATCH")
+        return self._step("rename", names=cols)
+
+    def drop(self, *cols: str | Column) -> "DataFrame":
+        names = [each for each in cols if isinstance(each, str)]
+        return self._step("drop", names=names, columns=encode(each for each in cols if not isinstance(each, str)))
+
+    def to(self, schema: StructType) -> "DataFrame":
+        """The columns of `schema`, found by name and cast to its types."""
+        return self.select([self._or_null(field.name).cast(field.dataType).alias(field.name) for field in schema])
+
+    def _or_null(self, name: str) -> Column:
+        is_there = name.lower() in map(str.lower, self.columns)
+        return as_column(sql.name(name)) if is_there else as_value(None).alias(name)
+
+    def alias(self, alias: str) -> "DataFrame":
+        return self._step("alias", name=alias)
+
+    def transform(self, func: Callable[..., "DataFrame"], *args: Any, **kwargs: Any) -> "DataFrame":
+        result = func(self, *args, **kwargs)
+        if not isinstance(result, DataFrame):
+            raise PySparkTypeError(
+                f"The function gave a {type(result).__name__}, and not a DataFrame.", "NOT_DATAFRAME"
+            )
+        return result
+
+    # Rows
 
     def filter(self, condition: Column | str) -> "DataFrame":
-        return DataFrame(dataclasses.replace(self._source, conditions=(*self._source.conditions, as_sql(condition))))
+        column = Column(Node("sql", condition)) if isinstance(condition, str) else as_column(condition)
+        return self._with_aggregates([column], lambda frame, it: frame._step("filter", condition=encode(it)[0]))
 
     where = filter
 
-    def withColumn(self, colName: str, col: Column) -> "DataFrame":
-        if isinstance(col, str):
-            raise TypeError("withColumn takes a column. Write col(…), expr(…) or lit(…).")
-        new = as_column(col).alias(colName)
-        if colName.lower() not in map(str.lower, self.columns):
-            return self.select("*", new)
-        return self.select([new if name.lower() == colName.lower() else sql.name(name) for name in self.columns])
-
-    def withColumnRenamed(self, existing: str, new: str) -> "DataFrame":
-        return self.toDF(*(new if name.lower() == existing.lower() else name for name in self.columns))
-
-    def toDF(self, *cols: str) -> "DataFrame":
-        return self.select([Column(sql.name(old)).alias(new) for old, new in zip(self.columns, cols, strict=True)])
-
-    def drop(self, *cols: str | Column) -> "DataFrame":
-        dropped = {self.select(each).columns[0].lower() if isinstance(each, Column) else each.lower() for each in cols}
-        return self.select([sql.name(name) for name in self.columns if name.lower() not in dropped])
-
     def orderBy(self, *cols: Any, ascending: bool | list[bool] = True) -> "DataFrame":
-        keys = [as_column(each) for each in _flatten(cols)]
-        rising = ascending if isinstance(ascending, list) else [ascending] * len(keys)
-        order = ", ".join(f"{key._sql} {key._order if up else 'DESC'}" for key, up in zip(keys, rising, strict=True))
-        return self._derive(f"{self._source.select()} ORDER BY {order}")
+        keys = self._sort_keys(cols, ascending)
+        return self._with_aggregates(
+            keys, lambda frame, it: frame._step("sort", keys=encode(it), within_partitions=False)
+        )
 
     sort = orderBy
 
-    def limit(self, num: int) -> "DataFrame":
-        return self._derive(f"{self._source.select()} LIMIT {num}")
+    def sortWithinPartitions(self, *cols: Any, ascending: bool | list[bool] = True) -> "DataFrame":
+        return self._step("sort", keys=encode(self._sort_keys(cols, ascending)), within_partitions=True)
+
+    def _sort_keys(self, cols: Sequence[Any], ascending: bool | list[bool]) -> list[Column]:
+        keys = self._keys(listed(cols))
+        if not keys:
+            raise PySparkValueError("Say which columns to sort by.", "CANNOT_BE_EMPTY")
+        rising = ascending if isinstance(ascending, list) else [ascending] * len(keys)
+        return [key if up else key.desc() for key, up in zip(keys, rising, strict=False)]
+
+    def _with_aggregates(
+        self, columns: list[Column], step: Callable[["DataFrame", list[Column]], "DataFrame"]
+    ) -> "DataFrame":
+        """Straight after `agg`, a filter or a sort may use further aggregates, as HAVING and ORDER BY may in SQL."""
+        if self._grouping is None:
+            return step(self, columns)
+        (grouped, items), added = self._grouping, list[Column]()
+
+        def lifted(node: Node) -> Node:
+            if node.kind != "call" or node.value["name"] not in _AGGREGATES.split():
+                return Node(node.kind, node.value, map(lifted, node.operands))
+            added.append(Column(node).alias(f"{_SCRATCH} {len(added)}"))
+            return Node("name", added[-1]._node.value)
+
+        columns = [Column(lifted(column._node)) for column in columns]
+        if not added:
+            return step(self, columns)
+        wider = grouped._aggregate([*items, *added])
+        wider._grouping = None
+        return step(wider, columns).drop(*(column._node.value[0] for column in added))
+
+    def offset(self, num: int) -> "DataFrame":
+        return self._step("limit", skip=row_count(num), take=None)
 
     def distinct(self) -> "DataFrame":
-        return self._derive(self._source.select("DISTINCT *"))
+        return self._step("distinct")
+
+    def dropDuplicates(self, subset: Sequence[str] | None = None) -> "DataFrame":
+        """It keeps the first row of each key. Spark on one core does too, but promises no row in particular."""
+        if subset is None:
+            return self.distinct()
+        if isinstance(subset, str):
+            raise PySparkTypeError(f"dropDuplicates takes a list, as in [{subset!r}].", "NOT_LIST_OR_TUPLE")
+        place = call("row_number").over(WindowSpec().partitionBy(list(map(sql.name, subset))).orderBy(as_value("")))
+        return self.withColumn(_SCRATCH, place).filter(as_column(_SCRATCH) == 1).drop(_SCRATCH)
+
+    drop_duplicates = dropDuplicates
+
+    def sample(self, withReplacement: Any = None, fraction: Any = None, seed: int | None = None) -> "DataFrame":
+        if isinstance(withReplacement, float):
+            withReplacement, fraction, seed = False, withReplacement, seed if fraction is None else fraction
+        if withReplacement:
+            raise lacks("sample with replacement")
+        if not isinstance(fraction, float) or not 0 <= fraction <= 1:
+            raise PySparkTypeError("sample takes a fraction from 0.0 to 1.0.", "NOT_BOOL_OR_FLOAT_OR_INT")
+        return self.filter(_statistics.random_numbers(seed) < fraction)
+
+    def randomSplit(self, weights: Sequence[float], seed: int | None = None) -> list["DataFrame"]:
+        return _statistics.split(self, weights, seed)
+
+    # Two frames
+
+    def join(self, other: "DataFrame", on: Any = None, how: str | None = "inner") -> "DataFrame":
+        kind = _JOINS.get((how or "inner").lower().replace("_", ""))
+        if kind is None:
+            raise AnalysisException(
+                f"There is no join {how!r}. Try one of: {', '.join(_JOINS)}.", "UNSUPPORTED_JOIN_TYPE"
+            )
+        keys = [] if on is None else listed([on])
+        if all(isinstance(key, str) for key in keys):
+            return self._step("join", other, kind=kind, on=None, using=keys)
+        condition = functools.reduce(Column.__and__, (require_column(key, "join") for key in keys))
+        return self._step("join", other, kind=kind, on=condition._node.terms(), using=[])
+
+    def crossJoin(self, other: "DataFrame") -> "DataFrame":
+        return self.join(other)
 
     def union(self, other: "DataFrame") -> "DataFrame":
-        return self._combine("UNION ALL", other)
+        return self._step("combine", other, operator="union", keeps_duplicates=True)
 
-    def exceptAll(self, other: "DataFrame") -> "DataFrame":
-        return self._combine("EXCEPT ALL", other)
+    unionAll = union
+
+    def unionByName(self, other: "DataFrame", allowMissingColumns: bool = False) -> "DataFrame":
+        own = list(map(str.lower, self.columns))
+        extra = [name for name in other.columns if name.lower() not in own]
+        if allowMissingColumns:
+            return self.select("*", *map(self._or_null, extra)).union(
+                other.select(*map(other._or_null, self.columns + extra))
+            )
+        for name in self.columns:
+            if name.lower() not in map(str.lower, other.columns):
+                message = (
+                    f"The other DataFrame has no column {name}. To fill it with NULL, add allowMissingColumns=True."
+                )
+                raise AnalysisException(message, "UNRESOLVED_COLUMN_AMONG_FIELD_NAMES")
+        return self.union(other.select(*map(sql.name, self.columns + extra)))
+
+    def intersect(self, other: "DataFrame") -> "DataFrame":
+        return self._step("combine", other, operator="intersect", keeps_duplicates=False)
+
+    def intersectAll(self, other: "DataFrame") -> "DataFrame":
+        return self._step("combine", other, operator="intersect", keeps_duplicates=True)
 
     def subtract(self, other: "DataFrame") -> "DataFrame":
-        return self._combine("EXCEPT", other)
+        return self._step("combine", other, operator="except", keeps_duplicates=False)
 
-    def _combine(self, operator: str, other: "DataFrame") -> "DataFrame":
-        return self._derive(f"{self._source.select()} {operator} {other._source.select()}")
+    def exceptAll(self, other: "DataFrame") -> "DataFrame":
+        return self._step("combine", other, operator="except", keeps_duplicates=True)
 
-    def join(self, other: "DataFrame", on: str | list[str] | Column, how: str = "inner") -> "DataFrame":
-        """To tell two columns of one name apart in a condition, give each DataFrame an alias first."""
-        left, right = (Source.of(side._query, side._source.alias).tables for side in (self, other))
-        kind = how.lower().replace("_", "")
-        if isinstance(on, Column):
-            condition = f"ON {on._sql}"
-        else:
-            condition = f"USING ({', '.join(map(sql.name, _flatten([on])))})"
-        return DataFrame(Source(f"{left} {_JOINS.get(kind, kind)} JOIN {right} {condition}"))
+    # Groups
 
-    def groupBy(self, *cols: Any) -> "GroupedData":
-        return GroupedData(self, [as_column(each) for each in _flatten(cols)])
+    def groupBy(self, *cols: Any) -> GroupedData:
+        return GroupedData(self, self._group_keys(cols))
 
     groupby = groupBy
+
+    def rollup(self, *cols: Any) -> GroupedData:
+        return GroupedData(self, self._group_keys(cols), "rollup")
+
+    def cube(self, *cols: Any) -> GroupedData:
+        return GroupedData(self, self._group_keys(cols), "cube")
+
+    def _group_keys(self, cols: Sequence[Any]) -> list[Column]:
+        return self._keys([self["*"] if isinstance(each, str) and each == "*" else each for each in listed(cols)])
 
     def agg(self, *exprs: Any) -> "DataFrame":
         return self.groupBy().agg(*exprs)
 
-    def coalesce(self, numPartitions: int) -> Self:
-        """The lab is one core, so every DataFrame has one partition already."""
+    def unpivot(self, ids: Any, values: Any, variableColumnName: str, valueColumnName: str) -> "DataFrame":
+        kept = list(map(as_column, listed([ids])))
+        chosen = self.select(*kept, *(self.drop(*kept)._columns() if values is None else listed([values])))
+        if len(chosen.columns) == len(kept):
+            raise AnalysisException("unpivot needs at least one column of values.", "UNPIVOT_REQUIRES_VALUE_COLUMNS")
+        columns = encode(chosen._columns()[len(kept) :])
+        return chosen._step("unpivot", columns=columns, name=variableColumnName, value=valueColumnName)
+
+    melt = unpivot
+
+    def describe(self, *cols: Any) -> "DataFrame":
+        return _statistics.summarize(self.select(*cols) if cols else self, ["count", "mean", "stddev", "min", "max"])
+
+    def summary(self, *statistics: Any) -> "DataFrame":
+        usual = ["count", "mean", "stddev", "min", "25%", "50%", "75%", "max"]
+        return _statistics.summarize(self, listed(statistics) or usual)
+
+    @property
+    def na(self) -> DataFrameNaFunctions:
+        return DataFrameNaFunctions(self)
+
+    @property
+    def stat(self) -> DataFrameStatFunctions:
+        return DataFrameStatFunctions(self)
+
+    dropna = property(lambda self: self.na.drop)
+    fillna = property(lambda self: self.na.fill)
+    replace = property(lambda self: self.na.replace)
+    approxQuantile = property(lambda self: self.stat.approxQuantile)
+    corr = property(lambda self: self.stat.corr)
+    cov = property(lambda self: self.stat.cov)
+    crosstab = property(lambda self: self.stat.crosstab)
+    sampleBy = property(lambda self: self.stat.sampleBy)
+
+    # Partitions, which decide how many files a write makes
+
+    def repartition(self, numPartitions: int | Column | str, *cols: Any) -> "DataFrame":
+        """With no number, Spark joins the partitions again while they are small, as they always are here."""
+        count, keys = self._count_and_keys(numPartitions, cols)
+        return self._step("partition", count=count, by={"hash": keys} if keys else "round_robin")
+
+    def repartitionByRange(self, numPartitions: int | Column | str, *cols: Any) -> "DataFrame":
+        count, keys = self._count_and_keys(numPartitions, cols)
+        if not keys:
+            raise PySparkValueError("Say which columns to partition by.", "CANNOT_BE_EMPTY")
+        return self._step("partition", count=count, by={"range": keys})
+
+    def _count_and_keys(self, first: Any, rest: Sequence[Any]) -> tuple[int, list[Any]]:
+        return (max(first, 0), encode(listed(rest))) if isinstance(first, int) else (1, encode([first, *rest]))
+
+    def coalesce(self, numPartitions: int) -> "DataFrame":
+        return self._step("partition", count=max(numPartitions, 0), by="coalesce")
+
+    def hint(self, name: str, *parameters: Any) -> "DataFrame":
+        """A hint on how to join changes no row."""
+        methods = {
+            "coalesce": self.coalesce,
+            "repartition": self.repartition,
+            "repartition_by_range": self.repartitionByRange,
+        }
+        if name.lower() == "rebalance":
+            return self.coalesce(1)
+        if name.lower() in methods and not parameters:
+            raise IllegalArgumentException(f"The hint {name} takes a number of partitions, or columns.")
+        return methods[name.lower()](*parameters) if name.lower() in methods else self
+
+    # Keeping and naming
+
+    @property
+    def is_cached(self) -> bool:
+        return self.storageLevel != StorageLevel.NONE
+
+    def persist(self, storageLevel: StorageLevel = StorageLevel.MEMORY_AND_DISK_DESER) -> Self:
+        """The lab keeps no copy, so each action reads the tables again."""
+        self.storageLevel = storageLevel
         return self
 
-    def repartition(self, numPartitions: int) -> Self:
-        if numPartitions != 1:
-            raise lacks(
-                'repartition, since it has one core. For more files, write with .option("maxRecordsPerFile", n)'
-            )
-        return self
+    def cache(self) -> Self:
+        return self.persist()
+
+    def unpersist(self, blocking: bool = False) -> Self:
+        return self.persist(StorageLevel.NONE)
+
+    def localCheckpoint(self, eager: bool = True, storageLevel: StorageLevel | None = None) -> "DataFrame":
+        """A DataFrame of the rows that this one has now."""
+        kept, count = DataFrame._of(request("checkpoint", frame=self._id)), self._described["partitions"]
+        return kept._step("partition", count=count, by="slices") if count > 1 else kept
+
+    checkpoint = localCheckpoint
 
     def createOrReplaceTempView(self, name: str) -> None:
-        request("sql", text=f"CREATE OR REPLACE TEMPORARY VIEW {name} AS {self._query}")
+        request("view", frame=self._id, name=name, is_global=False, replaces=True)
 
-    def count(self) -> int:
-        return int(self._derive(self._source.select("count(*)")).collect()[0][0])
+    def createTempView(self, name: str) -> None:
+        request("view", frame=self._id, name=name, is_global=False, replaces=False)
 
-    def isEmpty(self) -> bool:
-        return not self.take(1)
+    def createOrReplaceGlobalTempView(self, name: str) -> None:
+        request("view", frame=self._id, name=name, is_global=True, replaces=True)
 
-    def collect(self) -> list[Row]:
-        return _values.read_rows(request("rows", query=self._query)[1], self.schema) if self.columns else []
+    def createGlobalTempView(self, name: str) -> None:
+        request("view", frame=self._id, name=name, is_global=True, replaces=False)
 
-    def take(self, num: int) -> list[Row]:
-        return self.limit(num).collect()
+    registerTempTable = createOrReplaceTempView
 
-    def first(self) -> Row | None:
-        return next(iter(self.take(1)), None)
+    @property
+    def write(self) -> DataFrameWriter:
+        return DataFrameWriter(self)
 
-    def head(self, n: int | None = None) -> Row | list[Row] | None:
-        return self.first() if n is None else self.take(n)
+    def writeTo(self, table: str) -> DataFrameWriterV2:
+        return DataFrameWriterV2(self, table)
 
-    def toArrow(self) -> Any:
-        rows = arrow.with_named_zone(arrow.decode(request("rows", query=self._query)[1]))
-        return importlib.import_module("pyarrow").table(rows)
 
-    def toPandas(self) -> Any:
-        frame = self.toArrow().to_pandas()
-        for name in (field.name for field in self.schema if field.dataType == types.TimestampType()):
-            frame[name] = frame[name].dt.tz_localize(None)
-        return frame
-
-    def show(self, n: int = 20, truncate: bool | int = True, vertical: bool = False) -> None:
-        if not self.columns:
-            print("++\n||\n++\n++\n")
-            return
-        columns, _ = request("texts", query=f"{self._source.select()} LIMIT {n + 1}")
-        rows = list(zip(*columns, strict=True))
-        layout = _printing.records if vertical else _printing.grid
-        more = f"only showing top {n} row{'' if n == 1 else 's'}" if len(rows) > n else ""
-        print(layout(self.columns, rows[:n], 20 if truncate is True else int(truncate)) + more)
-
-    def printSchema(self) -> None:
-        print("root\n" + "".join(_printing.tree(self.schema)))
+_AGGREGATES = """count sum avg mean min max count_if median stddev stddev_samp stddev_pop variance first last max_by min_by
+    approx_count_distinct collect_list collect_set"""
 
 
 class NoResult(DataFrame):
     """What a statement gives that has nothing to show."""
 
     def __init__(self) -> None:
-        self._source, self.schema = Source("range(0)"), StructType()
-        self._query = self._source.select()
+        self._id = _local_data.make_frame([], types.StructType())
 
-
-class GroupedData(Partial):
-    def __init__(self, frame: DataFrame, keys: list[Column]) -> None:
-        self._frame, self._keys = frame, keys
-
-    def agg(self, *exprs: Any) -> DataFrame:
-        """Takes columns, or one dict from a column's name to a function's."""
-        if isinstance(exprs[0], dict):
-            exprs = tuple(Column(f"{function}({as_column(name)._sql})") for name, function in exprs[0].items())
-        query = self._frame._source.select(", ".join(each._selected for each in [*self._keys, *exprs]))
-        grouping = f" GROUP BY {', '.join(key._sql for key in self._keys)}" if self._keys else ""
-        return self._frame._derive(query + grouping)
-
-    def count(self) -> DataFrame:
-        return self.agg(Column("count(*)").alias("count"))
-
-    def sum(self, col: str, *cols: str) -> DataFrame:
-        return self.agg(dict.fromkeys([col, *cols], "sum"))
-
-    def avg(self, col: str, *cols: str) -> DataFrame:
-        return self.agg(dict.fromkeys([col, *cols], "avg"))
+    @classmethod
+    def _of(cls, frame_id: int) -> Any:
+        return DataFrame._of(frame_id)

@@ -4,45 +4,24 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from _deltalab import engine
-from _deltalab.lacks import Partial, refuse_given
+from _deltalab.lacks import Partial
 
-from .._engine import request, spell_option
-from ..errors import AnalysisException, PySparkException, PySparkValueError
-from . import _values, types
-from .dataframe import DataFrame, NoResult, Source
+from .._engine import ask, request
+from ..conf import SparkConf
+from ..context import SparkContext
+from ..errors import PySparkTypeError
+from ..rdd import RDD
+from . import _local_data, _parameters
+from .catalog import Catalog
+from .conf import RuntimeConfig
+from .dataframe import DataFrame, NoResult
 from .readwriter import DataFrameReader
-from .types import NullType, StructField, StructType
+from .udf import UDFRegistration
+
+__all__ = ["Builder", "Catalog", "RuntimeConfig", "SparkContext", "SparkSession"]
 
 #: What tutorials set to bring Delta into Spark. In the lab it is there already.
-_SETUP_KEYS = ("spark.sql.extensions", "spark.sql.catalog.spark_catalog", "spark.jars.packages")
-
-
-class RuntimeConfig(Partial):
-    def set(self, key: str, value: str | int | bool) -> None:
-        request("set", key=key, value=spell_option(value))
-
-    def unset(self, key: str) -> None:
-        request("set", key=key, value=None)
-
-    def get(self, key: str, default: Any = ...) -> Any:
-        value, _ = request("setting", key=key)
-        if value is None and default is ...:
-            raise PySparkException(f"Nothing is set for {key}.", "SQL_CONF_NOT_FOUND")
-        return default if value is None else value
-
-
-class SparkContext(Partial):
-    def setLogLevel(self, logLevel: str) -> None:
-        """The lab logs nothing at any level."""
-
-
-class Catalog(Partial):
-    def tableExists(self, tableName: str) -> bool:
-        try:
-            SparkSession().table(tableName)
-        except AnalysisException as error:
-            return error.getCondition() != "TABLE_OR_VIEW_NOT_FOUND"
-        return True
+_SETUP_KEYS = ("spark.sql.extensions", "spark.sql.catalog.spark_catalog", "spark.jars.packages", "spark.app.name")
 
 
 class Builder(Partial):
@@ -64,9 +43,16 @@ class Builder(Partial):
     def enableHiveSupport(self) -> Self:
         return self
 
-    def config(self, key: str | None = None, value: Any = None, *, map: dict[str, Any] | None = None) -> Self:
-        self._settings |= map or {str(key): value}
-        return self
+    def config(
+        self,
+        key: str | None = None,
+        value: Any = None,
+        conf: SparkConf | None = None,
+        *,
+        map: dict[str, Any] | None = None,
+    ) -> Self:
+        self._settings |= dict(conf.getAll()) if conf else map or {str(key): value}
+        return self.master(self._settings.pop("spark.master", "local"))
 
     def getOrCreate(self) -> "SparkSession":
         session = SparkSession()
@@ -81,11 +67,17 @@ class SparkSession(Partial):
     version = "4.0.1"
     conf = RuntimeConfig()
     catalog = Catalog()
+    udf = UDFRegistration()
     sparkContext = SparkContext()
+
+    def __init__(self, sparkContext: SparkContext | None = None) -> None:
+        """Every session is the lab's one."""
 
     @classmethod
     def getActiveSession(cls) -> Self:
         return cls()
+
+    active = getActiveSession
 
     @property
     def read(self) -> DataFrameReader:
@@ -94,52 +86,55 @@ class SparkSession(Partial):
     def stop(self) -> None:
         """The lab's session goes on, since SQL needs it."""
 
-    def sql(self, sqlQuery: str, args: object = None, **kwargs: object) -> DataFrame:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.stop()
+
+    def sql(self, sqlQuery: str, args: Any = None, **kwargs: object) -> DataFrame:
         """A query waits for an action such as `show`. Any other statement runs at once."""
-        refuse_given("spark.sql", args=args, **kwargs)
-        text = sqlQuery.strip().rstrip(";")
+        formatter = _parameters.Formatter()
+        text = (formatter.vformat(sqlQuery, (), kwargs) if kwargs else sqlQuery).strip().rstrip(";")
         if "${" in text:
-            text, _ = request("substitute", text=text)
-        reply, content = request("sql", text=text)
-        if "schema" not in reply:
-            return NoResult()
-        if not reply.get("is_query"):
-            schema = types.from_log(reply["schema"])
-            text = _values.as_query(_values.read_rows(content, schema), schema)
-        return DataFrame(Source.of(text), text)
+            text = request("substitute", text=text)
+        if args is not None:
+            text = _parameters.bind(text, args)
+        for name, frame in formatter.views.items():
+            ask("view", frame=frame._id, name=name, is_global=False, replaces=True)
+        try:
+            frame_id = request("sql", text=text, frame=None, settings=[])
+        finally:
+            for name in formatter.views:
+                ask("sql", text=f"DROP VIEW {name}", frame=None, settings=[])
+        return NoResult() if frame_id is None else DataFrame._of(frame_id)
 
     def table(self, tableName: str) -> DataFrame:
-        return DataFrame(Source(tableName))
+        if not isinstance(tableName, str):
+            raise PySparkTypeError(f"A table's name is a string, not a {type(tableName).__name__}.", "NOT_STR")
+        return self._relation(tableName)
+
+    def _relation(self, text: str) -> DataFrame:
+        """`text` is what may follow FROM."""
+        return DataFrame._of(request("frame", operation={"query": {"text": text, "is_relation": True}}, inputs=[]))
 
     def range(self, start: int, end: int | None = None, step: int = 1, numPartitions: int | None = None) -> DataFrame:
         start, end = (0, start) if end is None else (start, end)
-        frame = self.table(f"range({int(start)}, {int(end)}, {int(step)})")
-        return frame.repartition(numPartitions or 1)
+        return _in_slices(self._relation(f"range({int(start)}, {int(end)}, {int(step)})"), numPartitions or 1)
 
-    def createDataFrame(self, data: Iterable[Any], schema: StructType | str | list[str] | None = None) -> DataFrame:
-        """Takes tuples, dicts, Rows or a pandas DataFrame. `schema` gives types, or only the columns' names."""
-        if hasattr(data, "itertuples") and hasattr(data, "columns"):
-            schema = schema or [str(name) for name in data.columns]
-            data = data.itertuples(index=False, name=None)
-        rows = list(data)
-        typed = _values.parse_schema(schema) if isinstance(schema, str) else schema
-        if not isinstance(typed, types.DataType):
-            typed = _inferred(rows, typed or [])
-        elif not isinstance(typed, StructType):
-            typed, rows = StructType([StructField("value", typed)]), [(value,) for value in rows]
-        return self.sql(_values.as_query(rows, typed))
+    def createDataFrame(
+        self,
+        data: Iterable[Any] | RDD,
+        schema: _local_data.Schema = None,
+        samplingRatio: float | None = None,
+        verifySchema: bool = True,
+    ) -> DataFrame:
+        """Takes tuples, dicts, Rows, an RDD, or a pandas or Arrow table. `schema` gives types, or only the names."""
+        if isinstance(data, DataFrame):
+            raise PySparkTypeError("This is a DataFrame already.", "INVALID_TYPE")
+        rows, count = (data.collect(), data.getNumPartitions()) if isinstance(data, RDD) else (data, 1)
+        return _in_slices(DataFrame._of(_local_data.make_frame(rows, schema)), count)
 
 
-def _inferred(rows: list[Any], names: list[str]) -> StructType:
-    if not rows:
-        raise PySparkValueError("With no rows, the schema must give the types.", "CANNOT_INFER_EMPTY_SCHEMA")
-    schema = _values.infer_schema(rows)
-    if len(names) > len(schema):
-        raise PySparkValueError(f"There are {len(names)} names for {len(schema)} columns.", "AXIS_LENGTH_MISMATCH")
-    if not isinstance(rows[0], dict):
-        for field, name in zip(schema, names, strict=False):
-            field.name = name
-    for field in schema:
-        if field.dataType == NullType():
-            raise PySparkValueError(f"{field.name} holds only None, so give its type.", "CANNOT_DETERMINE_TYPE")
-    return schema
+def _in_slices(frame: DataFrame, count: int) -> DataFrame:
+    return frame if count == 1 else frame._step("partition", count=max(count, 0), by="slices")

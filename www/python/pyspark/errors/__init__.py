@@ -1,5 +1,7 @@
 """What PySpark raises."""
 
+import re
+
 
 class PySparkException(Exception):
     def __init__(self, message: str, condition: str | None = None) -> None:
@@ -12,6 +14,9 @@ class PySparkException(Exception):
 
     getErrorClass = getCondition
 
+    def getMessage(self) -> str:
+        return str(self)
+
 
 class AnalysisException(PySparkException):
     """The statement names something that is not there, or asks for something that Delta refuses."""
@@ -19,6 +24,10 @@ class AnalysisException(PySparkException):
 
 class ParseException(AnalysisException):
     """The SQL cannot be read."""
+
+
+class TempTableAlreadyExistsException(AnalysisException):
+    """A temporary view has that name already."""
 
 
 class IllegalArgumentException(PySparkException):
@@ -33,8 +42,24 @@ class ArithmeticException(PySparkException):
     """A division by zero, or an overflow."""
 
 
+class ArrayIndexOutOfBoundsException(PySparkException):
+    """An array has no element at that place."""
+
+
+class DateTimeException(PySparkException):
+    """Text does not spell a date or a time."""
+
+
+class UnsupportedOperationException(PySparkException):
+    """Spark or Delta itself does not do this."""
+
+
 class SparkRuntimeException(PySparkException):
     """Something failed while rows were read or written."""
+
+
+class PythonException(PySparkException):
+    """A Python UDF raised."""
 
 
 class PySparkTypeError(PySparkException, TypeError):
@@ -43,3 +68,26 @@ class PySparkTypeError(PySparkException, TypeError):
 
 class PySparkValueError(PySparkException, ValueError):
     """An argument has a wrong value."""
+
+
+class PySparkAttributeError(PySparkException, AttributeError):
+    """A DataFrame or a Row has no such column."""
+
+
+class PySparkKeyError(PySparkException, KeyError):
+    """A schema has no such field."""
+
+
+class PySparkIndexError(PySparkException, IndexError):
+    """There is no column at that place."""
+
+
+class PySparkRuntimeError(PySparkException, RuntimeError):
+    """A call is not allowed now."""
+
+
+class PySparkAssertionError(PySparkException, AssertionError):
+    """What was asserted does not hold."""
+
+
+__all__ = [name for name in dir() if re.search("(Exception|Error)$", name)]

@@ -1,0 +1,1 @@
+"""Where PySpark defines its exceptions, and so where some code imports them from."""

@@ -1,0 +1,3 @@
+"""The same exceptions as in `pyspark.errors`."""
+
+from .. import *
