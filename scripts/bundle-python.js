@@ -1,6 +1,7 @@
 // Puts Python in the app's `python` folder: Pyodide from npm, the wheels that tools.sh fetched, and `www/python`.
 
 import { build } from "esbuild";
+import { execFileSync } from "node:child_process";
 import { copyFile, mkdir, readFile, readdir, stat, writeFile } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { version } from "pyodide";
@@ -27,10 +28,12 @@ export async function bundlePython(site, app) {
   }
   await writeFile(join(folder, "packages.json"), JSON.stringify(packages));
 
+  await writeFile(join(folder, "names.json"), execFileSync("python3", ["-B", "scripts/python_names.py"]));
+
   // The page fetches what this lists, and draws its progress bar from the sizes.
   const sizes = {};
   for (const name of await readdir(folder)) {
-    if (name !== "sizes.json") sizes[name] = (await stat(join(folder, name))).size;
+    if (!["sizes.json", "names.json"].includes(name)) sizes[name] = (await stat(join(folder, name))).size;
   }
   await writeFile(join(folder, "sizes.json"), JSON.stringify(sizes));
   await nameIndex(join(site, "index.html"), process.env.DELTALAB_PACKAGE_INDEX ?? PYODIDES_OWN_INDEX);

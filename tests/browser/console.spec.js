@@ -113,16 +113,28 @@ for (const [cause, script, lesson] of [
   });
 }
 
-test("Python completes its own names, and none of SQL's", async ({ page, lab }) => {
+test("Python completes the learner's names, the packages' and the tables', and none of SQL's", async ({ page, lab }) => {
   const complete = async (typed) => {
     await lab.type(typed.slice(0, -1));
     await page.keyboard.type(typed.slice(-1));
-    await expect(page.getByRole("listbox").getByRole("option")).toHaveCount(1);
+    await expect(page.getByRole("listbox").getByRole("option").first()).toBeVisible();
+    await expect(page.getByRole("listbox")).not.toContainText("SELECT");
     await page.keyboard.press("Tab");
   };
+  await lab.run("CREATE TABLE parcels (weight INT)");
+  await expect(lab.totals).toBeVisible();
   await complete("%python\nselected = 1; sel");
   await expect(lab.editor).toContainText("1; selected");
   await lab.button("Python").click();
   await complete("first = dt.file_uris(); dt.fi");
   await expect(lab.editor).toHaveText("first = dt.file_uris(); dt.file_uris");
+  for (const [typed, whole] of [
+    ["df.dropDup", "df.dropDuplicates"],
+    ["F.row_nu", "F.row_number"],
+    ["from delta.tables import DeltaTab", "from delta.tables import DeltaTable"],
+    ["spark.table('parc", "spark.table('parcels"],
+  ]) {
+    await complete(typed);
+    await expect(lab.editor).toHaveText(whole);
+  }
 });

@@ -1,6 +1,6 @@
 import { readFileSync, readdirSync } from "node:fs";
 
-import { expect, test } from "./lab.js";
+import { expect, test, untilSaved } from "./lab.js";
 
 const scriptsIn = (folder) =>
   readdirSync(folder)
@@ -36,12 +36,42 @@ async function expectPrinted(lab, scripts, expected) {
 }
 
 test("scripts print what was recorded on deltalake and on Spark", async ({ lab }) => {
-  const scripts = [...scriptsIn("tests/conformance/python"), "tests/python/dataframes.py"];
+  const folders = ["python", "pyspark/frames", "pyspark/tables"].map((name) => `tests/conformance/${name}`);
+  const needsDownload = (script) => /^import (pyarrow|pandas)/m.test(readFileSync(script, "utf8"));
+  const scripts = [...folders.flatMap(scriptsIn), "tests/python/pyspark/dataframes.py"].filter((it) => !needsDownload(it));
   await expectPrinted(lab, scripts, (script) => readFileSync(script.replace(/py$/, "out"), "utf8"));
 });
 
 test("self-checking scripts run to their end", async ({ lab }) => {
   await expectPrinted(lab, scriptsIn("tests/python/self_checking"), () => "all as expected\n");
+});
+
+test("display draws a table, a UDF works from SQL, and an error points at the learner's line", async ({ lab }) => {
+  await openPython(lab);
+  await lab.run("spark.udf.register('twice', lambda n: n * 2, 'long')\nprint('before')\ndisplay(spark.range(1, 3))");
+  await expect(lab.latest.getByRole("columnheader")).toContainText(["id"]);
+  await expect(lab.latest.getByRole("cell")).toHaveText(["1", "2"]);
+  await expect(output(lab)).toHaveText("before");
+
+  await lab.run("df = spark.range(2)\n\ndf.select('absent')");
+  await expect(lab.latest).toContainText(/line 3.*UNRESOLVED_COLUMN/s);
+  await expect(lab.latest).not.toContainText("pyspark/sql");
+
+  await lab.button("SQL").click();
+  await lab.run("SELECT twice(21)");
+  await expect(lab.latest.getByRole("cell")).toHaveText(["42"]);
+});
+
+test("a view of a DataFrame still reads its table after a reload", async ({ page, lab }) => {
+  await openPython(lab);
+  await lab.run(`spark.range(2).write.saveAsTable("t")
+spark.table("t").join(spark.createDataFrame([(1, "one"), (7, "seven")], "id LONG, word STRING"), "id").createTempView("v")`);
+  await lab.button("SQL").click();
+  await lab.run("INSERT INTO t VALUES (7)");
+  await untilSaved(page);
+  await page.reload();
+  await lab.run("SELECT word FROM v ORDER BY id");
+  await expect(lab.latest.getByRole("cell")).toHaveText(["one", "seven"]);
 });
 
 test("a visit that runs only SQL downloads no Python", async ({ page, lab }) => {

@@ -64,30 +64,47 @@ function inSql(vocabulary, code, before) {
 
 const STRING_OR_COMMENT = /"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|#.*/g;
 
+const ALWAYS_THERE = ["dbutils", "display", "print", "spark"];
+
 /**
- * Python completes the names in the learner's own code: after a dot, those that have followed one.
+ * Python completes the learner's own names and those of the lab's packages. In quotes, it completes tables and columns.
  *
  * @param {Vocabulary} vocabulary
  * @param {string} head The cell, up to the caret.
  * @param {string} tail The rest of it.
  */
-function inPython({ cells }, head, tail) {
+async function inPython({ cells, tables }, head, tail) {
   const word = /\w*$/.exec(head.slice(-200))?.[0] ?? "";
   const start = head.slice(0, head.length - word.length);
-  const names = start.endsWith(".") ? /(?<=\.)[a-z_]\w*/gi : /(?<![\w.])[a-z_]\w*/gi;
   const bare = (/** @type {string} */ code) => code.replace(STRING_OR_COMMENT, " ");
-  const found = new Set([start + tail, ...cells].flatMap((code) => bare(code).match(names) ?? []));
-  return { word, isProse: bare(head).endsWith(" "), all: [...found].map((label) => ({ label })) };
+  const columns = tables.flatMap(([table, names]) => names.map((label) => ({ label, detail: `column of ${table}` })));
+  if (bare(head).endsWith(" ")) {
+    const all = [...tables.map(([label]) => ({ label, detail: "table" })), ...columns];
+    return { word, isProse: !/[([,]\s*["']$/.test(start), all };
+  }
+  const isMember = start.endsWith(".");
+  const names = isMember ? /(?<=\.)[a-z_]\w*/gi : /(?<![\w.])[a-z_]\w*/gi;
+  const own = new Set([start + tail, ...cells].flatMap((code) => bare(code).match(names) ?? []));
+  if (!isMember) ALWAYS_THERE.forEach((name) => own.add(name));
+  // With no connection, the learner's own names are still worth having.
+  const offered = await import("./python.js").then((python) => python.pythonNames()).catch(() => undefined);
+  const isModule = /\b(F|f|sf|T|functions|types|deltalake)\.$/.test(start);
+  const known = Object.entries(offered?.[isMember && !isModule ? "members" : "imported"] ?? {});
+  const all = [
+    ...[...own].map((label) => ({ label, boost: 1 })),
+    ...known.flatMap(([label, owners]) => (own.has(label) ? [] : [{ label, detail: owners.slice(0, 2).join(", ") }])),
+  ];
+  return { word, isProse: false, all };
 }
 
 /** @param {() => Vocabulary} vocabulary */
 function completion(vocabulary) {
   /** @type {import("@codemirror/autocomplete").CompletionSource} */
-  const source = ({ explicit, pos, state }) => {
+  const source = async ({ explicit, pos, state }) => {
     if (!explicit && !state.field(isTyping)) return null;
     const python = pythonAt(state, pos);
     const { word, isProse, all } = python
-      ? inPython(vocabulary(), ...python)
+      ? await inPython(vocabulary(), ...python)
       : inSql(vocabulary(), state.doc.toString(), state.sliceDoc(state.doc.lineAt(pos).from, pos));
     const isWhole = all.some(({ label }) => label.toLowerCase() === word.toLowerCase());
     if (!explicit && (word.length < 2 || isProse || isWhole)) return null;

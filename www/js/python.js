@@ -26,6 +26,23 @@ export function downloadPython(onProgress) {
   return download;
 }
 
+/** @typedef {Record<"members" | "imported", Record<string, string[]>>} PythonNames */
+
+/** @type {Promise<PythonNames> | undefined} */
+let names;
+
+/** What the lab's packages offer, for the editor to complete. It does not wait for Python itself. */
+export function pythonNames() {
+  names ??= fetchFile("python/names.json").then(
+    (response) => response.json(),
+    (error) => {
+      names = undefined;
+      throw error;
+    },
+  );
+  return names;
+}
+
 /** @param {(fraction: number) => void} onProgress */
 async function fetchAll(onProgress) {
   /** @type {Record<string, number>} */
