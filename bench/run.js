@@ -2,13 +2,20 @@
 
 import { chromium } from "@playwright/test";
 
+import { measureDataFrames } from "./dataframes.js";
 import { Link } from "./link.js";
 import { measurePage } from "./page.js";
 import { measurePlanner } from "./planner.js";
 import { PEER_PAGES, measureStart } from "./start.js";
 import { measureWorker } from "./worker.js";
 
-const PARTS = { start: measureStart, worker: measureWorker, page: measurePage, planner: measurePlanner };
+const PARTS = {
+  start: measureStart,
+  worker: measureWorker,
+  page: measurePage,
+  planner: measurePlanner,
+  dataframes: measureDataFrames,
+};
 
 const [site, ...chosen] = process.argv.slice(2);
 const link = await Link.serve({ site, peers: PEER_PAGES, modules: "bench/node_modules", pyodide: "node_modules/pyodide" });
