@@ -152,6 +152,8 @@ pub(crate) struct CommitRules {
     pub has_spark_hooks: bool,
     /// In a MERGE, a second source row for a table row counts only if a clause takes it.
     pub ignores_idle_matches: bool,
+    /// A MERGE that only inserts still writes a change file.
+    pub records_merge_inserts: bool,
     /// Compaction takes a filter on any column, and chooses files by their statistics.
     pub compacts_by_statistics: bool,
 }
@@ -170,6 +172,7 @@ impl Rules {
             clauses_narrow_merge: is_spark,
             has_spark_hooks: is_spark,
             ignores_idle_matches: !is_spark,
+            records_merge_inserts: !is_spark,
             compacts_by_statistics: !is_spark,
         }
     }

@@ -115,7 +115,7 @@ pub fn merge(env: &mut Env, transaction: &mut Transaction, merge: &Merge) -> Res
     }
     let updated = [matched.new_rows.clone(), unmatched.new_rows.clone()].concat();
     tally.write(env, transaction, &[output, updated.clone(), inserted.new_rows.clone()].concat())?;
-    if !touched.is_empty() {
+    if !touched.is_empty() || (env.rules.commits().records_merge_inserts && !inserted.replaced.is_empty()) {
         let mut changes =
             vec![(ChangeType::Delete, pick(&table, &deleted)?), (ChangeType::UpdatePreimage, pick(&table, &replaced)?)];
         changes.extend(updated.into_iter().map(|rows| (ChangeType::UpdatePostimage, rows)));
