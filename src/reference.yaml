@@ -275,6 +275,12 @@ sections:
           %job set nightly tables=orders schedule=Daily at=02:00 failure="End Failure"
           %advance 8 days
         shows: 8 succeeded
+      - name: "%stream"
+        about: A stream from one Delta table into another. It takes start, stop, crash and reset, and lab.streams says how far it has read.
+        example: |
+          %stream start copy from=orders to=mirror
+          INSERT INTO orders SELECT * FROM orders LIMIT 1;
+        shows: read 1 row in 1 batch
   - title: Table properties
     entries:
       - name: delta.deletedFileRetentionDuration

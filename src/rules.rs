@@ -148,6 +148,8 @@ pub(crate) struct CommitRules {
     pub has_newer_properties: bool,
     /// A MERGE with only WHEN MATCHED clauses reads only where their conditions can hold.
     pub clauses_narrow_merge: bool,
+    /// A stream fails if the last commit of a batch has left the log, whatever `failOnDataLoss` says.
+    pub checks_trailing_commit: bool,
     /// Its commits count towards auto compaction, and keep manifests up to date.
     pub has_spark_hooks: bool,
     /// In a MERGE, a second source row for a table row counts only if a clause takes it.
@@ -169,6 +171,7 @@ impl Rules {
             replace_keeps_settings: is_newer,
             drops_domain_metadata: is_newer,
             has_newer_properties: is_newer,
+            checks_trailing_commit: is_newer,
             clauses_narrow_merge: is_spark,
             has_spark_hooks: is_spark,
             ignores_idle_matches: !is_spark,

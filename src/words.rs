@@ -7,7 +7,13 @@ pub use crate::time::{DAY, HOUR, MINUTE, Millis, SECOND, WEEK};
 /// `1 file`, `2 files`.
 pub fn count(number: impl std::fmt::Display, noun: &str) -> String {
     let number = number.to_string();
-    let plural = if number == "1" { "" } else { "s" };
+    let plural = if number == "1" {
+        ""
+    } else if noun.ends_with("ch") {
+        "es"
+    } else {
+        "s"
+    };
     format!("{number} {noun}{plural}")
 }
 

@@ -13,7 +13,7 @@ pub enum Command {
 
 impl Command {
     pub fn parse(text: &str) -> Option<Self> {
-        let words = split(text)?;
+        let words = split_words(text)?;
         let [verb, name, pairs @ ..] = &words[..] else { return None };
         let pair = |word: &String| word.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned()));
         let name = name.trim().to_owned();
@@ -28,7 +28,7 @@ impl Command {
 }
 
 /// Splits at spaces, except inside quotes or square brackets, or after a comma.
-fn split(text: &str) -> Option<Vec<String>> {
+pub(crate) fn split_words(text: &str) -> Option<Vec<String>> {
     let (mut words, mut word, mut closer) = (Vec::new(), String::new(), None);
     for letter in text.chars() {
         match (closer, letter) {

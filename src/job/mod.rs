@@ -13,6 +13,8 @@ mod run;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "engine")]
+pub(crate) use self::command::split_words;
 pub use self::{
     command::Command,
     fields::{FIELDS, Field},

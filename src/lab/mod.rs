@@ -1,7 +1,7 @@
 //! One lab: storage, a clock, a catalog, settings, and what has been run in it.
 //!
 //! ```text
-//! Lab ──► python ──► commands ──► statements ──► query ──► views ──► iceberg, redshift, jobs ──► sources ──► state
+//! Lab ──► python ──► commands ──► streams ──► statements ──► query ──► views ──► other systems ──► sources ──► state
 //! ```
 //!
 //! Each folder uses only those to its right. A statement runs on a copy of the state that is kept only if it succeeds,
@@ -26,6 +26,7 @@ mod sources;
 mod state;
 mod statements;
 mod steps;
+mod streams;
 mod views;
 
 use std::sync::Arc;
@@ -49,7 +50,7 @@ use crate::{
     script::{self, Piece, PieceKind},
     storage::{File, Ids, Store},
     time::{Millis, SECOND},
-    view::{Dialect, Overview, Panel, PanelRequest},
+    view::{Dialect, Overview, Panel, PanelRequest, StreamMark},
 };
 
 /// 2026-01-05 09:00:00 UTC.
@@ -123,7 +124,8 @@ impl Lab {
             self.forget_variables();
         }
         let (before, lab) = (self.state.clone(), &mut self.state);
-        let (result, after, trace) = lab.attempt(|lab, trace| match piece.kind {
+        streams::interrupt(lab);
+        let (result, after, mut trace) = lab.attempt(|lab, trace| match piece.kind {
             PieceKind::Sql => {
                 python.serve(lab, trace, |lab, trace| statements::run(lab, trace, lab.dialect, &piece.text))
             }
@@ -137,6 +139,18 @@ impl Lab {
         }
         if piece.kind == PieceKind::Sql {
             lab.env.now += SECOND;
+        }
+        if (result.is_ok() || trace.keep_on_failure) && lab.waiting.streams().any(|stream| stream.is_running()) {
+            let (_, after, own) = lab.attempt(|lab, trace| {
+                streams::run_due(lab, trace);
+                python.take_batches(lab, trace);
+                Ok(())
+            });
+            trace.notes.extend(own.notes);
+            (*lab, trace.cell) = (after, trace.cell.or(own.cell));
+        }
+        if trace.kind != "%stream start" || result.is_ok() {
+            trace.notes.extend(views::streams::mishaps(&before, lab, piece.kind != PieceKind::Python));
         }
         let mut run = Run::new((before.env.now, before.rulebook, before.dialect), &piece.text, &result, &trace);
         run.lost_variables = run.is_python() && before.has_lost_namespace();
@@ -219,6 +233,11 @@ impl Lab {
     /// `root` is the table that the page would like to show.
     pub fn overview(&self, root: Option<&str>) -> Overview {
         views::overview::overview(&self.state, &self.index, root.map(TableId::parse))
+    }
+
+    /// How far each stream has read in a table.
+    pub fn stream_marks(&self, root: &str) -> Vec<StreamMark> {
+        views::streams::marks(&self.state, root)
     }
 
     pub fn panel(&self, root: &str, request: &PanelRequest) -> Result<Panel> {

@@ -10,7 +10,7 @@ use super::{
     Lab,
     commands::clock,
     settings::Settings,
-    state::{DeltaWrite, Scheduled, State, Steps, TableId, Task, Waiting, Writer},
+    state::{DeltaWrite, Scheduled, State, Steps, TableId, Task, Waiting, Writer, streams::Stream},
 };
 use crate::{
     Error, Result,
@@ -28,6 +28,8 @@ const CATALOG: &str = "catalog";
 const WRITERS: &str = "writers";
 const IMPORTS: &str = "imports";
 const SYSTEMS: &str = "systems";
+const STREAM: &str = "stream/";
+const STREAM_FORMAT: u32 = 1;
 const REDSHIFT_TABLE: &str = "redshift/";
 const VARIABLES: &str = "variables";
 const SMALL_FILES: &str = "small-files/";
@@ -62,6 +64,21 @@ struct SavedSystems {
     waiting: BTreeMap<String, Arc<Writer>>,
     jobs: BTreeMap<String, Scheduled>,
     job_runs: Vector<Arc<JobRun>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedStream {
+    format: u32,
+    stream: Arc<Stream>,
+}
+
+/// A record for each stream that has changed, under its checkpoint's path.
+fn stream_records(lab: &State, older: &State) -> Vec<(String, Option<String>)> {
+    let key = |stream: &Stream| format!("{STREAM}{}", stream.query.checkpoint);
+    let gone = older.waiting.streams().filter(|old| lab.waiting.streams().all(|it| key(it) != key(old)));
+    let changed = lab.waiting.streams().filter(|it| !older.waiting.streams().any(|old| Arc::ptr_eq(old, it)));
+    let saved = changed.map(|it| (key(it), json(&SavedStream { format: STREAM_FORMAT, stream: it.clone() })));
+    gone.map(|it| (key(it), None)).chain(saved).collect()
 }
 
 fn saved_writers(lab: &State) -> BTreeMap<&String, SavedWriter> {
@@ -160,6 +177,7 @@ fn records_since(lab: &State, older: &State) -> Vec<(String, Option<String>)> {
     if saved_systems(lab) != saved_systems(older) {
         records.push((SYSTEMS.to_owned(), json(&saved_systems(lab))));
     }
+    records.extend(stream_records(lab, older));
     if lab.variables != older.variables {
         records.push((VARIABLES.to_owned(), lab.variables.as_ref().and_then(json)));
     }
@@ -190,6 +208,15 @@ fn apply_record(lab: &mut State, key: &str, text: Option<&str>) -> Result<()> {
             let table = parse::<redshift::Table>(key, text)?.checked().ok_or_else(damaged)?;
             lab.cluster.tables.insert(name.to_owned(), Arc::new(table));
         }
+        (_, None) if let Some(checkpoint) = key.strip_prefix(STREAM) => {
+            lab.waiting.remove(|name, work| name == checkpoint && matches!(work, Waiting::Stream(_)));
+        }
+        (_, Some(text)) if let Some(checkpoint) = key.strip_prefix(STREAM) => {
+            if parse::<serde_json::Value>(key, text)?["format"] != STREAM_FORMAT {
+                return Err(Error::new("LAB_NEWER_FORMAT", "This work has a stream that a newer Delta Lab saved."));
+            }
+            lab.waiting.insert(checkpoint, Waiting::Stream(parse::<SavedStream>(key, text)?.stream));
+        }
         (VARIABLES, text) => {
             (lab.variables, lab.has_namespace) = (text.map(|text| parse(key, text)).transpose()?, false);
         }
@@ -210,7 +237,7 @@ fn apply_record(lab: &mut State, key: &str, text: Option<&str>) -> Result<()> {
             let SavedSystems { dialect, cluster, waiting, jobs, job_runs } = parse(key, text)?;
             lab.cluster = Cluster { tables: lab.cluster.tables.clone(), ..cluster };
             (lab.dialect, lab.job_runs) = (dialect, job_runs);
-            lab.waiting.remove(|name, work| !is_on_delta(name, work));
+            lab.waiting.remove(|name, work| !is_on_delta(name, work) && !matches!(work, Waiting::Stream(_)));
             waiting.into_iter().for_each(|(name, writer)| lab.waiting.insert(&name, Waiting::Writer(writer)));
             jobs.into_values().for_each(|it| lab.waiting.insert(&it.job.name.clone(), Waiting::Job(it)));
         }

@@ -13,6 +13,7 @@ use crate::{
 
 const DEFAULT_PROPERTY: &str = "spark.databricks.delta.properties.defaults.";
 const REPLACE_WHERE_CHECK: &str = "spark.databricks.delta.replaceWhere.constraintCheck.enabled";
+pub(crate) const CHECKPOINT_ROOT: &str = "spark.sql.streaming.checkpointLocation";
 pub(crate) const TXN_APP_ID: &str = "spark.databricks.delta.write.txnAppId";
 pub(crate) const TXN_VERSION: &str = "spark.databricks.delta.write.txnVersion";
 
@@ -66,6 +67,8 @@ const MODELLED: &[(&str, Slot)] = &[
     (REPLACE_WHERE_CHECK, Slot::OnByDefault),
     (TXN_APP_ID, Slot::AsTyped),
     (TXN_VERSION, Slot::AsTyped),
+    (CHECKPOINT_ROOT, Slot::AsTyped),
+    ("spark.sql.streaming.schemaInference", Slot::AsTyped),
     ("spark.databricks.delta.stats.skipping", Slot::Flag(|options| &mut options.data_skipping)),
     ("spark.databricks.delta.stats.collect", Slot::Flag(|options| &mut options.collect_statistics)),
     ("spark.databricks.delta.writeChecksumFile.enabled", Slot::Flag(|options| &mut options.write_checksums)),

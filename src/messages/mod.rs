@@ -17,7 +17,7 @@ use crate::{
     rules::Rulebook,
     script::{Piece, PieceKind},
     upload::Item,
-    view::{Arrival, Changes, Compared, NamedFile, Overview, Panel, PanelRequest, Report, Takeaway, Trail},
+    view::{Arrival, Changes, Compared, NamedFile, Overview, Panel, PanelRequest, Report, StreamMark, Takeaway, Trail},
 };
 
 /// The most rows of one result that the page is sent.
@@ -44,6 +44,10 @@ pub enum Request {
     Compare(Vec<Piece>),
     TakeAway(Takeaway),
     Undo,
+    /// How far each stream has read in this table.
+    Streams {
+        table: String,
+    },
     Overview {
         table: Option<String>,
     },
@@ -96,7 +100,10 @@ pub struct Attended {
 impl Request {
     /// Whether it is one of the questions that keep the views and the goals up to date.
     pub fn is_look(&self) -> bool {
-        matches!(self, Self::Overview { .. } | Self::Panel { .. } | Self::Assess(_) | Self::Trail { .. })
+        matches!(
+            self,
+            Self::Overview { .. } | Self::Streams { .. } | Self::Panel { .. } | Self::Assess(_) | Self::Trail { .. }
+        )
     }
 
     /// Whether the page sends it of its own accord, so that nobody is waiting to see it fail.
@@ -137,6 +144,7 @@ pub enum Answer {
     Compared(Vec<Compared>),
     File(NamedFile),
     Overview(Overview),
+    Streams(Vec<StreamMark>),
     Panel(Panel),
     Assessment(Assessment),
     Planned(Planned),

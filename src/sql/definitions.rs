@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     catalog::Catalog,
     frame::Plan,
+    micro_batch::SharedBatch,
     python_calls::{PythonCalls, PythonFunction},
     statement::Name,
     values::{Value, spelling, types},
@@ -36,6 +37,9 @@ pub trait Definitions: Catalog {
     fn python_function(&self, name: &str) -> Option<PythonFunction>;
 
     fn python_calls(&self) -> PythonCalls;
+
+    /// The batch of a stream that the query is run for.
+    fn micro_batch(&self) -> Option<SharedBatch>;
 
     /// Whether `7 / 2` is 3, as for Python's `deltalake`.
     fn divides_integers_whole(&self) -> bool;

@@ -22,6 +22,8 @@ pub const JOINS: usize = 128;
 pub const PLAN_DEPTH: usize = 128;
 /// Queries in one statement, once its views and `WITH` queries are spelled out.
 pub const QUERIES: usize = 2_000;
+/// The rows that one step of a stream keeps for later batches.
+pub const STREAM_STATE_ROWS: usize = 1_000_000;
 /// Operations behind one DataFrame.
 pub const FRAME_STEPS: usize = 20_000;
 pub const PARTITIONS: usize = 100_000;

@@ -14,6 +14,7 @@ pub(crate) mod definitions;
 pub(crate) mod frame;
 mod functions;
 mod limits;
+pub(crate) mod micro_batch;
 mod nulls;
 pub(crate) mod python_calls;
 mod run;
@@ -29,11 +30,11 @@ pub(crate) use session::apply;
 pub use session::{Input, Session};
 pub(crate) use syntax::maintenance::{Inventory, Maintenance};
 pub(crate) use syntax::parse_declared_type;
-pub(crate) use syntax::parsed::Parsed;
 pub(crate) use syntax::{
     columns::ColumnEdit,
     uses::{functions_used, names_used, spaced_out},
 };
+pub(crate) use syntax::{copy_into::CopyInto, parsed::Parsed};
 pub use syntax::{has_subquery, is_default_keyword, parse, parse_expression, parse_name, parse_redshift, parse_type};
 pub(crate) use syntax::{session::SessionStatement, substitution::substitute, views};
 pub(crate) use values::{
@@ -43,3 +44,8 @@ pub use values::{
     cast::{cast, cast_for_column},
     types::type_name,
 };
+
+/// A string as SQL spells it.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'").replace('\t', r"\t"))
+}

@@ -60,6 +60,11 @@ impl<'a> Session<'a> {
         Binder::new(&self.0).run_frame(plan)
     }
 
+    /// Binds all of a frame's steps, and scans nothing.
+    pub(crate) fn check_frame(&self, plan: &Plan) -> Result<Settled> {
+        Binder::new(&self.0).without_scans().run_frame(plan)
+    }
+
     pub(crate) fn next_seed(&self) -> u64 {
         self.0.next_seed()
     }

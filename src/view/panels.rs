@@ -241,3 +241,15 @@ pub struct ActionView {
     pub file: Option<String>,
     pub raw: String,
 }
+
+/// How far one stream has read in one table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StreamMark {
+    pub name: String,
+    /// `running`, `stopped`, `failed` or `interrupted`.
+    pub state: String,
+    /// The first version that it has not read whole.
+    pub next_version: u64,
+    /// Of those that it has yet to read.
+    pub files_missing: u64,
+}

@@ -118,6 +118,7 @@ impl Workbench {
             Request::Plan(plan) => Answer::Planned(self.planning.answer(*plan)?),
             Request::Derive { table } => Answer::Derived(planner::derive(&self.lab, &table)?.into()),
             Request::Undo => Answer::Undone(self.undo()?),
+            Request::Streams { table } => Answer::Streams(self.lab.stream_marks(&table)),
             Request::Overview { table } => Answer::Overview(self.lab.overview(table.as_deref())),
             Request::Panel { table, request } => Answer::Panel(self.lab.panel(&table, &request)?),
             Request::Import(items) => {

@@ -36,7 +36,7 @@ async function expectPrinted(lab, scripts, expected) {
 }
 
 test("scripts print what was recorded on deltalake and on Spark", async ({ lab }) => {
-  const folders = ["python", "pyspark/frames", "pyspark/tables"].map((name) => `tests/conformance/${name}`);
+  const folders = ["python", "pyspark/frames", "pyspark/tables", "pyspark/streams"].map((name) => `tests/conformance/${name}`);
   const needsDownload = (script) => /^import (pyarrow|pandas)/m.test(readFileSync(script, "utf8"));
   const scripts = [...folders.flatMap(scriptsIn), "tests/python/pyspark/dataframes.py"].filter((it) => !needsDownload(it));
   await expectPrinted(lab, scripts, (script) => readFileSync(script.replace(/py$/, "out"), "utf8"));

@@ -33,6 +33,7 @@ mod sql_spark;
 mod sql_support;
 mod sql_sweep;
 mod storage_limits;
+mod streams;
 mod support;
 mod systems;
 mod teaching;

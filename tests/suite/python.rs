@@ -55,7 +55,8 @@ fn deltalake_scripts_print_the_same_in_the_lab_on_the_real_package_and_in_their_
 /// To record one of `python/pyspark` again, run it on PySpark 4.0.1 with the master `local[1]`.
 #[test]
 fn pyspark_scripts_print_what_was_recorded_on_spark() {
-    let folders = ["conformance/pyspark/frames", "conformance/pyspark/tables", "python/pyspark"];
+    let folders =
+        ["conformance/pyspark/frames", "conformance/pyspark/tables", "conformance/pyspark/streams", "python/pyspark"];
     for script in folders.into_iter().flat_map(scripts_in) {
         assert_eq!(printed_in_lab(&script), recording(&script), "{}", script.display());
     }
@@ -115,8 +116,8 @@ fn a_traceback_has_only_the_learners_lines() {
 #[test]
 fn what_the_lab_lacks_is_named() {
     let cases = [
-        ("spark.readStream", "streaming"),
-        ("spark.range(1).writeStream", "streaming"),
+        ("spark.readStream.format('kafka').load()", "streaming source kafka"),
+        ("spark.readStream.format('rate').load().writeStream.foreach", "foreach"),
         ("from deltalake import write_with_polars", "deltalake.write_with_polars"),
         ("import pyspark.ml", "pyspark.ml"),
         ("spark.range(1).write.bucketBy(2, 'id')", "bucketBy"),

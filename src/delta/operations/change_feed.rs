@@ -30,6 +30,7 @@ use crate::{
     env::Env,
     error::ErrorKind,
     storage::Store,
+    time::Millis,
 };
 
 /// The changes from version `start` to `end`, or to the latest.
@@ -55,17 +56,28 @@ pub fn read(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result<Re
 
     let mut batches = Vec::new();
     for (version, committed, commit) in commits {
-        for rows in (ChangeFeed { store: &env.store, shape: &shape }).changes(&commit)? {
-            let count = rows.num_rows();
-            let rows = append(&rows, COLUMNS[1], Arc::new(Int64Array::from_value(version as i64, count)))?;
-            let times = TimestampMicrosecondArray::from_value(committed.saturating_mul(1000), count);
-            batches.push(append(&rows, COLUMNS[2], Arc::new(times.with_timezone(types::UTC)))?);
-        }
+        batches.extend(of_commit(&env.store, &shape, (version, committed), &commit)?);
     }
     Ok(concat_batches(&change_data::feed_schema(&shape.schema).arrow(), &batches)?)
 }
 
-fn check_recorded(metadata: &Metadata, version: u64) -> Result<()> {
+/// The changes that some of a commit's actions stand for, in the columns of `shape`.
+pub(crate) fn of_commit(
+    store: &Store,
+    shape: &Snapshot,
+    (version, committed): (u64, Millis),
+    actions: &[Action],
+) -> Result<Vec<RecordBatch>> {
+    let stamp = |rows: &RecordBatch| {
+        let count = rows.num_rows();
+        let rows = append(rows, COLUMNS[1], Arc::new(Int64Array::from_value(version as i64, count)))?;
+        let times = TimestampMicrosecondArray::from_value(committed.saturating_mul(1000), count);
+        append(&rows, COLUMNS[2], Arc::new(times.with_timezone(types::UTC)))
+    };
+    ChangeFeed { store, shape }.changes(actions)?.iter().map(stamp).collect()
+}
+
+pub(super) fn check_recorded(metadata: &Metadata, version: u64) -> Result<()> {
     if metadata.has_change_feed() {
         return Ok(());
     }
@@ -121,7 +133,7 @@ fn check_range(env: &Env, table: &Table, start: i64, end: Option<i64>) -> Result
 }
 
 /// A MERGE can rewrite files and change no row. It then has no change file, and only its metrics tell.
-fn is_idle_merge(commit: &[Action]) -> bool {
+pub(super) fn is_idle_merge(commit: &[Action]) -> bool {
     commit.iter().find_map(Action::as_commit_info).is_some_and(|info| {
         let is_zero = |metric: &str| info.0.get("operationMetrics").is_some_and(|metrics| metrics[metric] == "0");
         info.operation() == "MERGE"

@@ -20,6 +20,8 @@ pub(crate) mod remove_mapping;
 pub mod repair;
 pub mod restore;
 pub mod rewrite;
+pub(crate) mod stream;
+pub(crate) mod stream_failures;
 pub mod update;
 pub mod vacuum;
 

@@ -18,8 +18,13 @@ use crate::{
 
 /// The schema that the table needs, to hold rows of `incoming` as they are.
 pub fn needed(env: &Env, transaction: &Transaction, incoming: &Schema) -> Result<Schema> {
+    needed_if(false, env, transaction, incoming)
+}
+
+/// The same, for a write that `casts` a column of another type.
+pub fn needed_if(casts: bool, env: &Env, transaction: &Transaction, incoming: &Schema) -> Result<Schema> {
     let widening = Widening::automatic(env, &transaction.metadata);
-    Evolution { widening, casts: false }.merge(&transaction.schema, incoming)
+    Evolution { widening, casts }.merge(&transaction.schema, incoming)
 }
 
 /// For a write that needs `merged`, and may not change the schema.

@@ -5,6 +5,7 @@ use crate::{
     lab::{
         jobs,
         state::{Scheduled, SharedTrace, State, Waiting},
+        streams,
     },
     time::{DAY, HOUR, MINUTE, Millis, SECOND, WEEK},
     words,
@@ -53,13 +54,16 @@ fn parse(text: &str) -> Result<Millis> {
 pub fn advance(lab: &mut State, trace: &SharedTrace, text: &str, execute: jobs::Execute) -> Result<()> {
     let (until, mut job_runs) = (check(lab.env.now.saturating_add(parse(text)?))?, Vec::new());
     jobs::check_load(&lab.waiting, until)?;
+    streams::check_load(lab, until)?;
     while let Some((due, work)) = lab.waiting.first_due(until) {
         // Statements take a second each, so the clock may have slipped just past it.
         lab.env.now = lab.env.now.max(due);
         match work {
             Waiting::Job(Scheduled { job, .. }) => job_runs.push(jobs::run_scheduled(lab, trace, job, execute)),
             Waiting::Writer(_) => return Err(Error::internal("the clock set off a paused writer")),
+            Waiting::Stream(_) => {}
         }
+        streams::run_due(lab, trace);
     }
     lab.env.now = until;
     trace.get().advanced_clock = true;

@@ -2,6 +2,7 @@
 
 pub mod clock;
 mod files;
+mod streams;
 mod writers;
 
 use arrow::array::RecordBatch;
@@ -17,7 +18,7 @@ use crate::{Error, Result, view::Dialect, words};
 /// It is given the rest of its line.
 type Command = fn(&mut State, &SharedTrace, &str) -> Result<Option<RecordBatch>>;
 
-const COMMANDS: [(&str, Command); 8] = [
+const COMMANDS: [(&str, Command); 9] = [
     ("%advance", |lab, trace, by| clock::advance(lab, trace, by, run_for_job).map(|()| None)),
     ("%fs", files::run),
     ("%begin", |lab, trace, text| writers::begin(lab, trace, text).map(|()| None)),
@@ -26,6 +27,7 @@ const COMMANDS: [(&str, Command); 8] = [
     ("%rules", |lab, trace, id| switch_rules(lab, trace, id).map(|()| None)),
     ("%use", |lab, trace, name| switch_dialect(lab, trace, name).map(|()| None)),
     ("%job", |lab, trace, text| jobs::command(lab, trace, text, run_for_job)),
+    ("%stream", |lab, trace, text| streams::run(lab, trace, text).map(|()| None)),
 ];
 /// After `%rules`, it leaves no run, as a switch by the page's menu leaves none.
 pub const BY_MENU: &str = "--menu";

@@ -114,6 +114,7 @@ impl Outcome {
         if !by_hand {
             sentences.extend(if self.trace.cell.is_some() { self.commits_by_table() } else { self.commits() });
         }
+        sentences.extend(views::streams::activity(&self.before, &self.after));
         sentences.extend(data_changes(&differences));
         sentences.extend(self.log_changes(&differences, by_hand));
         sentences.extend(self.trace.blocks.iter().map(describe_scan));

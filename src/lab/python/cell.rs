@@ -16,6 +16,7 @@ use crate::{
         commands::{self, clock},
         rows,
         state::{Run, SharedTrace, State, Trace, check_limits},
+        streams,
     },
     sql::{frame::FrameId, python_calls::PythonCalls},
     time::{Millis, SECOND},
@@ -124,7 +125,8 @@ impl<'a> Cell<'a> {
         };
         let lab = &*self.lab;
         let files_changed = !lab.env.store.files_changed_since(&self.python.mirrored).is_empty();
-        let head = json!({"value": value, "error": error, "now": lab.env.now, "files_changed": files_changed});
+        let head = json!({"value": value, "error": error, "now": lab.env.now, "files_changed": files_changed,
+            "streams_wait": streams::first_due(lab, lab.env.now, true).is_some()});
         [head.to_string().as_bytes(), b"\n", &bytes].concat()
     }
 
@@ -159,7 +161,8 @@ impl<'a> Cell<'a> {
         Ok(Reply::default())
     }
 
-    fn begin(&self) -> Value {
+    fn begin(&mut self) -> Value {
+        let is_afresh = !std::mem::replace(&mut self.lab.has_namespace, true);
         let lab = &*self.lab;
         let earlier_cells = lab.runs.iter().filter(|run| run.is_python()).count();
         json!({
@@ -167,7 +170,7 @@ impl<'a> Cell<'a> {
             "script": self.python.script,
             "number": earlier_cells + 1,
             "rehearsing": self.python.rehearsing,
-            "afresh": !lab.has_namespace,
+            "afresh": is_afresh,
         })
     }
 
@@ -177,7 +180,7 @@ impl<'a> Cell<'a> {
         SparkCall { request, is_quiet, is_repeat, released }: SparkCall,
         bytes: &[u8],
     ) -> Result<Reply> {
-        let Python { frames, calls, .. } = &mut *self.python;
+        let (Python { frames, calls, .. }, takes_time) = (&mut *self.python, request.takes_time());
         frames.release(&released);
         if !is_repeat {
             *calls = (PythonCalls::served(), self.lab.env.now);
@@ -204,7 +207,7 @@ impl<'a> Cell<'a> {
             actions.push(Run { output: beginning(&action.output), ..action });
         }
         trace.versions_read.retain(|_| !is_quiet);
-        let reply = self.keep(true, reply, lab, trace)?;
+        let reply = self.keep(takes_time, reply, lab, trace)?;
         Ok(Reply { value: json!({"value": reply.value, "is_drawn": is_drawn}), ..reply })
     }
 
@@ -246,6 +249,14 @@ impl<'a> Cell<'a> {
             *self.lab = lab;
         }
         self.take_in(trace);
+        if self.lab.waiting.streams().any(|stream| stream.is_running()) {
+            let (_, lab, trace) = self.lab.attempt(|lab, trace| {
+                streams::run_due(lab, trace);
+                Ok(())
+            });
+            *self.lab = lab;
+            self.take_in(trace);
+        }
         reply
     }
 

@@ -11,17 +11,22 @@
 mod cell;
 mod deltalake;
 mod files;
-mod save;
 mod spark;
 mod wire;
 
 use self::{cell::Cell, spark::Frames};
 pub use super::state::Variable;
-use super::state::{SharedTrace, State, runs};
+use super::{
+    state::{SharedTrace, State, runs},
+    streams,
+};
 use crate::{Error, Result, sql::python_calls::PythonCalls, storage::Store, time::Millis};
 
 /// The cell that answers a SQL statement's UDFs.
 const ANSWER_CALLS: &str = "__import__('pyspark')._engine.answer_calls()";
+
+/// The cell that takes the batches which wait for Python. Any cell does that at its end.
+const TAKE_BATCHES: &str = "pass";
 
 /// What a host provides: a Python that has the lab's packages.
 pub trait Interpreter {
@@ -92,6 +97,19 @@ impl Python {
         let ended = ran.and_then(|()| cell.finish());
         self.interpreter = Some(interpreter);
         ended.inspect_err(|_| (self.mirrored, self.frames) = Default::default())?
+    }
+
+    /// After a statement that is not in a cell, has Python take the batches that are due.
+    pub(super) fn take_batches(&mut self, lab: &mut State, trace: &SharedTrace) {
+        if self.interpreter.is_none() || streams::first_due(lab, lab.env.now, true).is_none() {
+            return;
+        }
+        let (_, after, own) = lab.attempt(|lab, trace| self.run(lab, trace, TAKE_BATCHES));
+        if own.keep_on_failure {
+            *lab = after;
+        }
+        own.notes.into_iter().for_each(|note| trace.note(note));
+        trace.get().cell = own.cell.filter(|output| !output.printed.is_empty());
     }
 
     /// Runs a statement that is not in a cell, and has Python answer any UDF that it calls.

@@ -8,6 +8,7 @@ use crate::{
     sql::{
         definitions::{Definitions, Routine, Variable, ViewSchema},
         frame::{Plan, SavedPlan},
+        micro_batch::SharedBatch,
         python_calls::{PythonCalls, PythonFunction},
         statement::Name,
     },
@@ -17,6 +18,10 @@ impl Definitions for Resolver {
     fn view_schema(&self, name: &Name) -> Option<ViewSchema> {
         let Ok(Found::View(view)) = self.lab.catalog.find(name) else { return None };
         view.schema.as_deref().cloned()
+    }
+
+    fn micro_batch(&self) -> Option<SharedBatch> {
+        self.micro_batch.clone()
     }
 
     fn divides_integers_whole(&self) -> bool {

@@ -27,6 +27,7 @@ use crate::{
     sql::{
         self, Session,
         catalog::{Catalog, Moment, Relation, Source},
+        micro_batch::SharedBatch,
         statement::{Name, Statement},
     },
     words,
@@ -43,13 +44,26 @@ pub struct Resolver {
     pub handed_over: Option<RecordBatch>,
     /// How many of them each partition of their DataFrame has.
     pub tasks: Vec<usize>,
+    micro_batch: Option<SharedBatch>,
     /// How many views it is inside, of those that run on their own.
     depth: usize,
 }
 
 impl Resolver {
     pub fn new(lab: &State, trace: &SharedTrace) -> Self {
-        Self { lab: lab.clone(), trace: trace.clone(), handed_over: None, tasks: Vec::new(), depth: 0 }
+        Self {
+            lab: lab.clone(),
+            trace: trace.clone(),
+            handed_over: None,
+            tasks: Vec::new(),
+            micro_batch: None,
+            depth: 0,
+        }
+    }
+
+    /// For the query of a stream.
+    pub fn in_batch(self, batch: &SharedBatch) -> Self {
+        Self { micro_batch: Some(batch.clone()), ..self }
     }
 
     /// For a statement that has changed the catalog, and must see its own change.
@@ -161,6 +175,13 @@ impl Catalog for Resolver {
     fn table_function(&self, function: &str, arguments: &[ArrayRef]) -> Result<Option<Arc<dyn Source>>> {
         if let Some(files) = read_files::call(&self.lab.env.store, &self.trace, function, arguments)? {
             return Ok(Some(files));
+        }
+        if let ("lab_memory_sink", [name]) = (function, arguments) {
+            let name = name.as_string_opt::<i32>().and_then(|texts| texts.iter().next()?);
+            let sinks = self.lab.waiting.streams().filter(|it| it.query.name.as_deref() == name && it.memory.is_some());
+            let rows = sinks.max_by_key(|it| it.started).and_then(|it| Some(it.memory.clone()?.rows));
+            let gone = || Error::new("TABLE_OR_VIEW_NOT_FOUND", "The stream that filled this view is gone.");
+            return Ok(Some(Arc::new(rows.ok_or_else(gone)?)));
         }
         let by_path = function.eq_ignore_ascii_case("table_changes_by_path");
         if !by_path && !function.eq_ignore_ascii_case("table_changes") {

@@ -56,12 +56,12 @@ fn glob(pattern: &str, after: &str) -> Result<Regex> {
 /// Which files `spark.read` is to take.
 #[derive(Deserialize)]
 pub struct Search {
-    paths: Vec<String>,
+    pub paths: Vec<String>,
     /// A pattern for the files' own names.
-    names: Option<String>,
+    pub names: Option<String>,
     /// The folder below which `key=value` names a partition.
-    base: Option<String>,
-    has_partitions: bool,
+    pub base: Option<String>,
+    pub has_partitions: bool,
 }
 
 impl Search {

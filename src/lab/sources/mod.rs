@@ -5,5 +5,6 @@ pub mod file_metadata;
 pub mod listing;
 pub mod plain_files;
 pub mod read_files;
+pub mod streams;
 pub mod table_changes;
 pub mod text_files;

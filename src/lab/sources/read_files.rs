@@ -19,11 +19,15 @@ pub fn call(store: &Store, trace: &SharedTrace, name: &str, arguments: &[ArrayRe
         }
         _ => return Ok(None),
     };
+    open(store, trace, &options).map(Some)
+}
+
+pub fn open(store: &Store, trace: &SharedTrace, options: &Options) -> Result<Arc<dyn Source>> {
     if text_files::FORMATS.contains(&options.format.as_str()) {
-        return Ok(Some(Arc::new(text_files::read(store, trace, &options)?)));
+        return Ok(Arc::new(text_files::read(store, trace, options)?));
     }
     match options.format.as_str() {
-        "parquet" => plain_files::read(store, trace, &options).map(Some),
+        "parquet" => plain_files::read(store, trace, options),
         other => Err(crate::Error::unsupported(format!("reading {other} files"))),
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod runs;
+pub mod streams;
 mod table_id;
 mod tables;
 mod trace;
@@ -118,6 +119,23 @@ impl State {
         let result = work(&mut copy, &trace);
         copy.env.notes.drain(..).for_each(|note| trace.note(note));
         (result, copy, std::mem::take(&mut *trace.get()))
+    }
+
+    /// `more` holds only while `run` does.
+    pub fn with_settings<T>(
+        &mut self,
+        more: Vec<(String, String)>,
+        run: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if more.is_empty() {
+            return run(self);
+        }
+        let usual = (self.settings.clone(), self.env.options.clone());
+        self.settings.0.extend(more);
+        self.env.options = self.settings.options()?;
+        let result = run(self);
+        (self.settings, self.env.options) = usual;
+        result
     }
 
     /// The time zone of the SQL that runs now. The Redshift model has none but UTC.

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
-use super::table_id::TableId;
+use super::{streams::Stream, table_id::TableId};
 use crate::{
     delta::transaction::Proposal, iceberg::commit::Write, job::Job, lab::binding::Scope, redshift::vacuum::Request,
     time::Millis, words::count,
@@ -20,6 +20,8 @@ pub enum Waiting {
     Writer(Arc<Writer>),
     /// It waits for the clock.
     Job(Scheduled),
+    /// It waits for new rows and its trigger, or to be started again. Its name here is its checkpoint.
+    Stream(Arc<Stream>),
 }
 
 /// A statement that `%begin` paused.
@@ -68,6 +70,7 @@ impl Waiting {
         match self {
             Self::Writer(_) => None,
             Self::Job(scheduled) => scheduled.next_run,
+            Self::Stream(stream) => stream.due.filter(|_| !stream.needs_python),
         }
     }
 
@@ -76,6 +79,7 @@ impl Waiting {
         match self {
             Self::Writer(writer) => u8::from(writer.delta_write().is_none()),
             Self::Job(_) => 2,
+            Self::Stream(_) => 3,
         }
     }
 }
@@ -103,6 +107,10 @@ impl WaitList {
 
     pub fn jobs(&self) -> impl Iterator<Item = &Scheduled> {
         self.0.values().filter_map(|work| if let Waiting::Job(it) = work { Some(it) } else { None })
+    }
+
+    pub fn streams(&self) -> impl Iterator<Item = &Arc<Stream>> {
+        self.0.values().filter_map(|work| if let Waiting::Stream(it) = work { Some(it) } else { None })
     }
 
     /// Each file that a writer has stored and not committed, with the writer's name.

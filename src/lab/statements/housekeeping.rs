@@ -23,6 +23,7 @@ use crate::{
         query::{Command, Named, Resolver},
         rows,
         state::Context,
+        views::streams,
     },
     sql::{
         catalog::Moment,
@@ -83,11 +84,12 @@ pub fn vacuum(
     // A dry run deletes nothing, so it is safe on any table that the user asked the lab about.
     named.table.is_model |= dry_run && context.tables.origins.contains_key(&named.table.root);
     let plan = vacuum::plan(context.env, &named.table, vacuum::Request { retain_hours, lite })?;
-    carry_out(context, named, &plan, dry_run, |env, table| why_nothing(env, table, &plan))
+    carry_out(resolver, context, named, &plan, dry_run, |env, table| why_nothing(env, table, &plan))
 }
 
 /// Shows a VACUUM's plan, or applies it.
 pub fn carry_out(
+    resolver: &Resolver,
     context: &mut Context,
     named: Named,
     plan: &Plan,
@@ -95,6 +97,9 @@ pub fn carry_out(
     why_nothing: impl FnOnce(&Env, &Table) -> Result<String>,
 ) -> Result<RecordBatch> {
     let table = named.table;
+    streams::broken_by(&resolver.lab, &table.root, &plan.doomed, !dry_run)
+        .into_iter()
+        .for_each(|it| context.trace.note(it));
     if plan.doomed.is_empty() {
         context.trace.summarize(format!(
             "{} no file. {}",

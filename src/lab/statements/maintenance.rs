@@ -83,7 +83,7 @@ pub fn vacuum(
         "The inventory lists {} of this table, and none is both unused and past the retention.",
         count(plan.files_examined, "file")
     );
-    housekeeping::carry_out(context, named, &plan, dry_run, |_, _| Ok(why_nothing))
+    housekeeping::carry_out(resolver, context, named, &plan, dry_run, |_, _| Ok(why_nothing))
 }
 
 fn read_inventory(resolver: &Resolver, inventory: &Inventory) -> Result<RecordBatch> {

@@ -3,6 +3,7 @@
 mod alter;
 mod alter_columns;
 mod cache;
+mod copy_into;
 mod create;
 mod functions;
 mod housekeeping;
@@ -17,6 +18,7 @@ pub mod parquet_tables;
 pub mod prepared;
 mod routes;
 mod row_changes;
+pub mod save;
 mod set;
 pub mod variables;
 pub mod views;

@@ -3,8 +3,8 @@
 use arrow::array::RecordBatch;
 
 use super::{
-    alter, alter_columns, cache, create, functions, housekeeping, idempotent::once, insert, maintenance, merge,
-    namespaces, optimize, parquet_tables, prepared::Prepared, row_changes, set, variables, views,
+    alter, alter_columns, cache, copy_into, create, functions, housekeeping, idempotent::once, insert, maintenance,
+    merge, namespaces, optimize, parquet_tables, prepared::Prepared, row_changes, set, variables, views,
 };
 use crate::{
     Result,
@@ -57,6 +57,7 @@ pub fn route<'a>(statement: &'a Parsed, catalog: &Catalog) -> Route<'a> {
         Parsed::AlterColumns(it) => {
             write("ALTER TABLE", |lab, env| alter_columns::alter(lab, env, &it.table, &it.edits))
         }
+        Parsed::CopyInto(it) => change("COPY INTO", |lab, context| copy_into::copy(lab, context, it)),
         Parsed::Session(statement) => in_session(statement),
         Parsed::Redshift(statement) => {
             let kind = match statement {

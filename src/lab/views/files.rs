@@ -3,7 +3,7 @@
 
 use std::{cell::OnceCell, collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
-use super::{capitalize, name_versions};
+use super::{capitalize, name_versions, streams};
 use crate::{
     delta::{
         Snapshot, Table,
@@ -48,11 +48,20 @@ pub struct Folder<'a> {
     claims: OnceCell<Option<Claims>>,
     /// The waiting writer of each file that has one.
     pending: OnceCell<BTreeMap<String, &'a String>>,
+    /// The streams that have yet to read each file.
+    unread: OnceCell<BTreeMap<String, Vec<String>>>,
 }
 
 impl<'a> Folder<'a> {
     pub fn new(lab: &'a State, table: &'a Table) -> Self {
-        Self { lab, table, snapshot: table.latest().ok(), claims: OnceCell::new(), pending: OnceCell::new() }
+        Self {
+            lab,
+            table,
+            snapshot: table.latest().ok(),
+            claims: OnceCell::new(),
+            pending: OnceCell::new(),
+            unread: OnceCell::new(),
+        }
     }
 
     fn claims(&self) -> Option<&Claims> {
@@ -156,7 +165,9 @@ impl<'a> Folder<'a> {
 
     pub fn view(&self, facts: &Facts) -> FileView {
         let vacuum_from = self.vacuum_from(facts);
-        let (verdict, why) = self.explain(facts, vacuum_from);
+        let (verdict, mut why) = self.explain(facts, vacuum_from);
+        let unread = self.unread.get_or_init(|| streams::needed_files(self.lab, &self.table.root));
+        why.extend(unread.get(&*facts.path).map(|names| streams::describe_need(names, facts.is_stored())));
         FileView {
             path: facts.path.to_string(),
             kind: facts.kind,

@@ -32,6 +32,7 @@ pub const VIEWS: &[(&str, View)] = &[
     ("tables", tables),
     ("settings", |lab| rows::texts(&["key", "value"], lab.settings.in_force().into_iter().map(|pair| json!(pair)))),
     ("writers", writers),
+    ("streams", super::streams::rows),
     ("variables", variables),
     ("blocks", redshift::views::block_list),
     ("jobs", jobs::views::job_rows),

@@ -7,6 +7,7 @@ pub mod lab_views;
 pub mod overview;
 pub mod panels;
 mod retention;
+pub mod streams;
 pub mod versions;
 
 use std::ops::RangeInclusive;

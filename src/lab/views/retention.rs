@@ -5,7 +5,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
-use super::{index::Index, name_versions, runs_of, versions::Readability};
+use super::{index::Index, name_versions, runs_of, streams, versions::Readability};
 use crate::{
     Result,
     delta::{
@@ -90,6 +90,7 @@ fn warnings(lab: &State, table: &Table, plan: &Plan) -> Result<Vec<String>> {
             words::duration(plan.retention)
         ));
     }
+    warnings.extend(streams::broken_by(lab, &table.root, &plan.doomed, false));
     let log_retention = metadata.log_retention().max(plan.retention);
     let new_start = cleanup::plan(&table.listing, cleanup::cutoff(lab.env.now, log_retention));
     if let Some((first, start)) = table.listing.earliest_commit().zip(new_start)

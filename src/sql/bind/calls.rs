@@ -188,6 +188,7 @@ impl Binder<'_> {
         function: &ast::Function,
     ) -> Result<functions::aggregates::Call> {
         let distinct = tree::is_distinct(function);
+        self.frame.has_distinct_aggregate |= distinct;
         let arguments = match tree::arguments(function).as_slice() {
             [ast::Expr::Wildcard(_)] if name == "count" && !distinct => vec![Typed::scalar(1).named("1")],
             [ast::Expr::QualifiedWildcard(..)] if name == "count" && !distinct => {

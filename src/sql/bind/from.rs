@@ -189,15 +189,16 @@ impl Binder<'_> {
     fn scan(&mut self, source: Arc<dyn Source>) -> Result<Bound> {
         let mut attributes = self.attributes(&source.schema(), &[]);
         if source.has_file_metadata() {
-            let (text, size, time) = (|| DataType::Utf8, DataType::Int64, timestamp());
-            let fields =
-                [("file_path", text()), ("file_name", text()), ("file_size", size), ("file_modification_time", time)];
-            attributes.push(Attribute {
-                visibility: Visibility::ByName,
-                ..self.attribute(METADATA, types::structure(fields))
-            });
+            attributes.push(self.file_metadata());
         }
         Bound::of_source(attributes, source)
+    }
+
+    pub(super) fn file_metadata(&mut self) -> Attribute {
+        let (text, size, time) = (|| DataType::Utf8, DataType::Int64, timestamp());
+        let fields =
+            [("file_path", text()), ("file_name", text()), ("file_size", size), ("file_modification_time", time)];
+        Attribute { visibility: Visibility::ByName, ..self.attribute(METADATA, types::structure(fields)) }
     }
 
     /// A view sees nothing of the query that reads it.

@@ -90,7 +90,8 @@ impl Binder<'_> {
             return Ok(Bound::one_row()?.plan);
         }
         let keys = keyed.attributes.iter().map(Attribute::expr).collect();
-        Ok(LogicalPlan::Aggregate(Aggregate::try_new(Arc::new(keyed.plan), keys, aggregates)?))
+        let rows = self.rows_to_group(keyed, &aggregates)?;
+        Ok(LogicalPlan::Aggregate(Aggregate::try_new(Arc::new(rows), keys, aggregates)?))
     }
 
     pub(super) fn check_ungrouped(&self) -> Result<()> {

@@ -6,6 +6,7 @@
 mod calls;
 mod defined;
 mod expression;
+mod flow;
 pub mod frames;
 mod from;
 mod grouping;
@@ -19,6 +20,7 @@ mod range;
 mod read_files;
 mod scope;
 mod select;
+mod stateful;
 mod subquery;
 pub mod surroundings;
 mod time_window;

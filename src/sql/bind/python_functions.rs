@@ -36,6 +36,7 @@ impl Binder<'_> {
         let returns = types::canonical(&parse_type(&function.returns)?);
         let fields = arguments.iter().map(|argument| Field::new("", argument.data_type.clone(), true));
         let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+        self.micro_batch().inspect(|batch| batch.get().calls_python = true);
         let calls = self.outside.definitions.map(|definitions| definitions.python_calls()).unwrap_or_default();
         // With no column to read it would pass for a constant, and Spark calls it for each row.
         let is_volatile = !function.is_deterministic || arguments.iter().all(|it| !it.expr.any_column_refs());

@@ -147,6 +147,7 @@ pub struct Frame {
     pub aliases: Vec<Typed>,
     pub variables: Vec<Attribute>,
     pub in_aggregate: bool,
+    pub has_distinct_aggregate: bool,
     pub in_window: bool,
     /// In a `PIVOT`, the rows that the column being made is about.
     pub pivot_filter: Option<Typed>,

@@ -10,7 +10,7 @@ use datafusion_common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
 use datafusion_expr::{Expr, LogicalPlan, LogicalPlanBuilder, Sort, SortExpr, Window};
 use sqlparser::ast::{self, SelectItem};
 
-use super::{Attribute, Binder, Bound, Clause, count_tables, filter, projection, query::distinct};
+use super::{Attribute, Binder, Bound, Clause, count_tables, filter, projection};
 use crate::{
     Error, Result,
     sql::{
@@ -253,10 +253,13 @@ impl Binder<'_> {
     ) -> Result<Bound> {
         if order.is_empty() {
             let result = self.project(input, items)?;
-            return if is_distinct { distinct(result) } else { Ok(result) };
+            return if is_distinct { self.distinct(result) } else { Ok(result) };
         }
         let exprs: Vec<_> = items.iter().map(|item| item.expr.clone()).collect();
-        let result = if is_distinct { distinct(self.project(input, items)?)? } else { self.extend(input, items)? };
+        let result = match is_distinct {
+            true => self.project(input, items).and_then(|rows| self.distinct(rows))?,
+            false => self.extend(input, items)?,
+        };
         for key in &mut order {
             replace(&mut key.expr, &mut |part| {
                 Ok(exprs

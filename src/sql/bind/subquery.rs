@@ -9,7 +9,7 @@ use arrow::{array::RecordBatch, datatypes::DataType};
 use datafusion_expr::{LogicalPlan, LogicalPlanBuilder};
 use sqlparser::ast;
 
-use super::{Attribute, Binder, Bound};
+use super::{Attribute, Binder, Bound, flow::Flow};
 use crate::{
     Error, Result,
     columnar::types::array,
@@ -92,6 +92,9 @@ impl Binder<'_> {
         self.outer_frames.push(std::mem::take(&mut self.frame));
         let bound = self.query(query);
         self.frame = self.outer_frames.pop().unwrap_or_default();
+        if bound.as_ref().is_ok_and(|bound| Flow::of(&bound.plan) != Flow::Static) {
+            return Err(Error::unsupported("a stream in a subquery"));
+        }
         let (own, further): (Vec<_>, Vec<_>) =
             self.outer_references.drain(known..).partition(|(frame, _)| *frame == position);
         let is_correlated = !own.is_empty() || !further.is_empty();

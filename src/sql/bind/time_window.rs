@@ -3,7 +3,7 @@
 
 use sqlparser::ast::{self, GroupByExpr, SelectItem};
 
-use super::{Attribute, Binder, Bound, scope::Visibility};
+use super::{Attribute, Binder, Bound, scope::Visibility, stateful::is_event_time};
 use crate::{
     Error, Result,
     sql::{functions::time_windows, nulls::Nulls, syntax::tree, typed::Typed},
@@ -26,15 +26,23 @@ impl Binder<'_> {
     ) -> Result<Bound> {
         let Some(call) = exprs.find_map(find_call) else { return Ok(input) };
         let Bound { plan, mut attributes } = input;
+        let mut metadata = None;
         let (windows, made) = self.within(attributes.clone(), |binder| {
-            let windows = time_windows::of(binder.arguments(tree::arguments(call))?)?;
+            let arguments = binder.arguments(tree::arguments(call))?;
+            metadata = arguments.first().and_then(|time| time.metadata.clone()).filter(|it| is_event_time(Some(it)));
+            let windows = time_windows::of(arguments)?;
             let window = binder.generate_from("explode", vec![windows.clone()], false)?;
             let plan = binder.evaluate_generators(plan)?;
             Ok((windows, binder.extend(plan, window.into_iter().map(|it| it.named(time_windows::NAME)).collect())?))
         })?;
         for column in made.attributes {
             self.time_windows.push((windows.expr.clone(), column.id.clone()));
-            attributes.push(Attribute { visibility: Visibility::Qualified, nulls: Nulls::at_top(false), ..column });
+            attributes.push(Attribute {
+                visibility: Visibility::Qualified,
+                nulls: Nulls::at_top(false),
+                metadata: metadata.clone(),
+                ..column
+            });
         }
         Ok(Bound { plan: made.plan, attributes })
     }

@@ -22,7 +22,7 @@ pub use self::{
     saving::{LocalRows, SavedPlan},
 };
 use super::limits;
-use crate::{Error, Result};
+use crate::{Error, Result, columnar::Schema};
 
 pub type FrameId = u32;
 
@@ -41,20 +41,62 @@ pub struct Plan {
 pub enum Operation {
     Query(Query),
     Rows(LocalRows),
-    Select { items: Vec<Column> },
-    WithColumns { columns: Vec<(String, Column)> },
-    Rename { names: Vec<String> },
-    Drop { names: Vec<String>, columns: Vec<Column> },
-    Filter { condition: Column },
-    Sort { keys: Vec<Column>, within_partitions: bool },
-    Limit { skip: usize, take: Option<usize> },
-    Alias { name: String },
+    Select {
+        items: Vec<Column>,
+    },
+    WithColumns {
+        columns: Vec<(String, Column)>,
+    },
+    Rename {
+        names: Vec<String>,
+    },
+    Drop {
+        names: Vec<String>,
+        columns: Vec<Column>,
+    },
+    Filter {
+        condition: Column,
+    },
+    Sort {
+        keys: Vec<Column>,
+        within_partitions: bool,
+    },
+    Limit {
+        skip: usize,
+        take: Option<usize>,
+    },
+    Alias {
+        name: String,
+    },
     Distinct {},
     Aggregate(Aggregate),
-    Unpivot { columns: Vec<Column>, name: String, value: String },
-    Join { kind: JoinKind, on: Option<Column>, using: Vec<String> },
-    Combine { operator: SetOperator, keeps_duplicates: bool },
-    Partition { count: usize, by: Partitioning },
+    Unpivot {
+        columns: Vec<Column>,
+        name: String,
+        value: String,
+    },
+    Join {
+        kind: JoinKind,
+        on: Option<Column>,
+        using: Vec<String>,
+    },
+    Combine {
+        operator: SetOperator,
+        keeps_duplicates: bool,
+    },
+    Partition {
+        count: usize,
+        by: Partitioning,
+    },
+    Stream(StreamSource),
+    Watermark {
+        column: String,
+        delay: String,
+    },
+    /// Only of a stream. Other rows need no state for it.
+    DropDuplicates {
+        names: Vec<String>,
+    },
 }
 
 /// SQL, with what its names meant when the frame was made. The tables' rows are read afresh by each action.
@@ -70,6 +112,18 @@ pub struct Query {
     pub views: Vec<String>,
     /// Each column's name and type. A column that the table gains later stays out.
     pub columns: Option<Vec<(String, String)>>,
+}
+
+/// What `readStream` reads.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StreamSource {
+    pub format: String,
+    pub path: String,
+    /// By their names in lower case.
+    pub options: BTreeMap<String, String>,
+    /// Its columns when the frame was made.
+    pub schema: Schema,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -124,7 +178,7 @@ impl Plan {
     pub fn new(id: FrameId, operation: Operation, seed: u64, inputs: Vec<Arc<Self>>) -> Result<Self> {
         let needed = match &operation {
             Operation::Query(query) => query.views.len(),
-            Operation::Rows(_) => 0,
+            Operation::Rows(_) | Operation::Stream(_) => 0,
             Operation::Join { .. } | Operation::Combine { .. } => 2,
             _ => 1,
         };

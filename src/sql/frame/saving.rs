@@ -12,12 +12,15 @@ use crate::{Error, Result, columnar::ipc};
 const FORMAT: u32 = 1;
 
 /// Rows that Python gave, or that a command returned.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LocalRows {
     #[serde(serialize_with = "to_text", deserialize_with = "from_text")]
     pub rows: RecordBatch,
     /// As PySpark's `jsonValue()` has it. Only this says where nulls may be.
     pub schema: serde_json::Value,
+    /// What an action on them raises: a stream's batch whose files are gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Error>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ mod call;
 mod changes;
 pub(super) mod columns;
 mod commands;
+pub mod copy_into;
 mod create;
 mod cursor;
 mod dialect;

@@ -1,7 +1,7 @@
 //! A statement as the engine runs it.
 
 use super::{
-    check_length, columns::AlterColumns, commands, cursor::Cursor, maintenance::Maintenance, read,
+    check_length, columns::AlterColumns, commands, copy_into::CopyInto, cursor::Cursor, maintenance::Maintenance, read,
     session::SessionStatement,
 };
 use crate::{
@@ -16,6 +16,7 @@ pub enum Parsed {
     Session(SessionStatement),
     Maintenance(Maintenance),
     AlterColumns(AlterColumns),
+    CopyInto(CopyInto),
 }
 
 impl Parsed {
@@ -33,6 +34,8 @@ impl Cursor<'_, '_> {
             Parsed::Maintenance(statement)
         } else if let Some(statement) = self.or_rewind(Self::alter_columns)? {
             Parsed::AlterColumns(statement)
+        } else if let Some(statement) = self.copy_into()? {
+            Parsed::CopyInto(statement)
         } else {
             Parsed::Spark(self.statement()?)
         })

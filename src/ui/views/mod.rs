@@ -9,6 +9,7 @@ mod log;
 mod number_box;
 mod retention;
 mod rows;
+mod stream_lanes;
 mod summary;
 mod timeline;
 mod tree;

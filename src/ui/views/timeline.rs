@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 
-use super::{Table, failure, labels};
+use super::{Table, failure, labels, stream_lanes::StreamLanes};
 use crate::{
     time::Millis,
     ui::widgets::{Pager, Paging},
@@ -55,7 +55,7 @@ pub fn Timeline(table: Table) -> impl IntoView {
 }
 
 /// Where columns lie on the CSS grid, whose first track holds the files' names.
-fn tracks(columns: &Range<usize>) -> String {
+pub fn tracks(columns: &Range<usize>) -> String {
     format!("{} / {}", columns.start + 2, columns.end + 2)
 }
 
@@ -69,6 +69,7 @@ fn Chart(table: Table, versions: Vec<VersionView>, files: Vec<FileView>, cutoff:
     let first = versions.first().map_or(0, |first| first.version);
 
     let numbers: Vec<u64> = versions.iter().map(|version| version.version).collect();
+    let streams = view! { <StreamLanes table versions=numbers.clone() /> };
     let beam = move || {
         let column = numbers.iter().position(|number| Some(*number) == table.session.focus.version.get())?;
         Some(view! { <span class="beam" style:grid-column=tracks(&(column..column + 1))></span> })
@@ -100,6 +101,7 @@ fn Chart(table: Table, versions: Vec<VersionView>, files: Vec<FileView>, cutoff:
                         {heads.collect_view()}
                         <span class="edge">{if shows_latest { "now" } else { "…" }}</span>
                     </div>
+                    {streams}
                     <div role="group" aria-label="Data files">{rows}</div>
                     {is_empty.then(|| view! { <p class="placeholder">"No data files."</p> })}
                 </div>

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from . import clock, endings, engine, imports, paths
-from .mirror import mirror
+from .mirror import mirror, serve_streams
 
 #: The learner's variables, and those of a rehearsal.
 _modules: dict[bool, ModuleType] = {}
@@ -115,6 +115,8 @@ def _execute(code: str, name: str, names: dict[str, Any], *, shows_value: bool) 
         finally:
             # A library may have written behind Python's back, so the whole folder is looked at once.
             mirror.touch("/")
+            mirror.push()
+            serve_streams()
             mirror.push()
             _stdout.flush()
             _stderr.flush()

@@ -7,7 +7,7 @@ import time
 from typing import Any
 
 from . import engine
-from .mirror import call
+from .mirror import call, serve_streams
 
 
 def read() -> int:
@@ -21,6 +21,7 @@ def advance(by: str) -> None:
         call({"advance": {"by": by}})
     except engine.EngineError as error:
         raise ValueError(str(error).replace("This command is written: %advance", "Write the time as in:")) from None
+    serve_streams()
 
 
 def _seconds() -> float:

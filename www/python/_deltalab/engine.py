@@ -23,6 +23,8 @@ class Link:
     now: int = 0
     #: Whether storage has changed since the folder that mirrors it was brought up to date.
     files_changed: bool = False
+    #: Whether a stream has a batch for Python to take.
+    streams_wait: bool = False
 
 
 link = Link()
@@ -38,7 +40,7 @@ def send(request: dict[str, Any], content: bytes = b"") -> tuple[Any, bytes]:
         text = json.dumps({"now": now, "request": request}, ensure_ascii=False)
         head, _, content = link.exchange(text.encode(errors="replace") + b"\n" + content).partition(b"\n")
         reply = json.loads(head)
-        link.now, link.files_changed = reply["now"], reply["files_changed"]
+        link.now, link.files_changed, link.streams_wait = reply["now"], reply["files_changed"], reply["streams_wait"]
     if reply["error"]:
         raise EngineError(reply["error"])
     return reply["value"], content

@@ -27,8 +27,6 @@ def refuse_given(function: str, **arguments: object) -> None:
 
 
 def _describe(owner: str, name: str, known: list[str]) -> str:
-    if "stream" in name.lower():
-        return f"The lab lacks streaming, and so {owner}.{name}. Batch reads and writes work."
     nearest = difflib.get_close_matches(name, [it for it in known if not it.startswith("_")], n=1, cutoff=0.75)
     return f"The lab lacks {owner}.{name}." + "".join(f" Did you mean {it}?" for it in nearest)
 

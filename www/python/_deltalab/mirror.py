@@ -4,6 +4,7 @@ Before a request, what Python changed there goes to the engine. After it, what t
 """
 
 import contextlib
+import importlib
 import posixpath
 import weakref
 from collections.abc import Iterator
@@ -129,3 +130,9 @@ def call(request: dict[str, Any], content: bytes = b"") -> tuple[Any, bytes]:
     reply = engine.send(request, content)
     mirror.pull()
     return reply
+
+
+def serve_streams() -> None:
+    """Call it after whatever may have given a stream new rows, or moved the clock."""
+    if engine.link.streams_wait:
+        importlib.import_module("pyspark.sql.streaming._batches").take_due()

@@ -47,4 +47,5 @@ def request(
         exceptions = _EXCEPTIONS | {("FAILED_READ_FILE", "DIVIDE_BY_ZERO"): unreadable}
         exception = next((it for starts, it in exceptions.items() if error.condition.startswith(starts)), DeltaError)
         raise exception(str(error)) from None
+    mirror.serve_streams()
     return Reply(value["result"], value["version"], content)

@@ -16,6 +16,7 @@ _EXCEPTIONS: dict[tuple[str, ...], type[errors.PySparkException]] = {
     ("TEMP_TABLE_OR_VIEW_ALREADY_EXISTS",): errors.TempTableAlreadyExistsException,
     ("DELTA_VACUUM_", "LAB_VACUUM_", "INVALID_CONF_VALUE", "LAB_RESTORE_"): errors.IllegalArgumentException,
     ("DELTA_ILLEGAL_OPTION", "DELTA_INVALID_IDEMPOTENT", "LAB_INVALID_PARTITION"): errors.IllegalArgumentException,
+    ("LAB_STREAM_NAME_IN_USE",): errors.IllegalArgumentException,
     ("CAST_INVALID_INPUT",): errors.NumberFormatException,
     ("DIVIDE_BY_ZERO", "ARITHMETIC_OVERFLOW", "CAST_OVERFLOW", "NUMERIC_VALUE_"): errors.ArithmeticException,
     ("INVALID_ARRAY_INDEX",): errors.ArrayIndexOutOfBoundsException,
@@ -59,6 +60,7 @@ def exchange(call: str, arguments: dict[str, Any], content: bytes = b"", *, is_q
             request = {"request": {call: arguments}, "is_quiet": is_quiet, "is_repeat": is_repeat, "released": gone}
             reply, rows = mirror.call({"spark": request}, content)
             if "waits" not in reply:
+                mirror.serve_streams()
                 return Reply(reply["value"], rows, reply["is_drawn"])
             answer_calls()
             is_repeat = True

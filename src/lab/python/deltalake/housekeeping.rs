@@ -20,6 +20,7 @@ use crate::{
         transaction::{Operation, Transaction, total_size},
     },
     error::ErrorKind,
+    lab::views::streams,
     storage::path,
     time::Millis,
     words,
@@ -112,6 +113,9 @@ impl Handle<'_> {
             false => stored.clone(),
         };
         let names: Value = plan.doomed.iter().map(name).collect();
+        let broken = streams::broken_by(self.lab, &snapshot.root, &plan.doomed, !request.dry_run);
+        broken.into_iter().for_each(|sentence| self.trace.note(sentence));
+        let env = &mut self.lab.env;
         match (plan.doomed.len(), request.dry_run) {
             (0, _) => {}
             (count, true) => env.note(format!(

@@ -24,8 +24,8 @@ use crate::{
     },
     lab::{
         binding::scope,
-        python::save::{Save, SchemaMode},
         query::Resolver,
+        statements::save::{Save, SchemaMode},
     },
     sql, words,
 };

@@ -1,4 +1,4 @@
-//! `df.write` into a Delta table. It goes by name, and is stricter than INSERT: it casts only small integers and NULL.
+//! `df.write` into a Delta table.
 
 use std::sync::Arc;
 
@@ -6,18 +6,18 @@ use serde::Deserialize;
 
 use crate::{
     Error, Result,
-    columnar::Schema,
     delta::{
         log::actions::Action,
         metadata::properties,
         transaction::{Operation, Proposal, Transaction},
     },
     lab::{
-        binding::evolution,
-        python::save::{Save, SaveMode, SchemaMode},
         query::Resolver,
         state::{Location, SharedTrace, State, TableId},
-        statements::idempotent,
+        statements::{
+            idempotent,
+            save::{Save, SaveMode},
+        },
     },
     sql::{self, Settled},
 };
@@ -34,9 +34,8 @@ pub struct DeltaWrite {
 
 impl DeltaWrite {
     pub fn apply(mut self, lab: &mut State, trace: &SharedTrace, settled: &Settled) -> Result<()> {
-        let (rows, root) = (settled.batch()?, Location::new(&self.path).path);
-        let (incoming, table) =
-            (Schema::from_arrow(rows.schema_ref().fields())?, lab.tables.open(&lab.env.store, &root));
+        let root = Location::new(&self.path).path;
+        let table = lab.tables.open(&lab.env.store, &root);
         let save = &mut self.save;
         let inserts =
             table.exists() && matches!(save.mode, SaveMode::Append | SaveMode::Overwrite) && !save.replaces_schema();
@@ -50,25 +49,10 @@ impl DeltaWrite {
             let message = "A write cannot both overwrite the schema and keep rows through replaceWhere.";
             return Err(Error::new("DELTA_METADATA_MISMATCH", message));
         }
-        let merges = save.schema_mode == Some(SchemaMode::Merge) || lab.env.options.merge_schema;
-        let keeps_schema = table.exists() && !save.replaces_schema();
-        if keeps_schema {
-            save.schema_mode = None;
-        } else if save.replaces_schema() {
-            save.partition_by.get_or_insert_default();
-        }
         save.properties = properties::validate(&mut lab.env, &Vec::from_iter(save.properties.clone()))?;
-        let mut transaction = save.start(&mut lab.env, &table, &incoming)?;
-        if keeps_schema {
-            let merged = evolution::needed(&lab.env, &transaction, &incoming)?;
-            if !merges && merged != *transaction.schema {
-                return Err(evolution::refusal(&lab.env, &transaction.schema, &merged)
-                    .help("To change the schema, write with .option(\"mergeSchema\", \"true\")."));
-            }
-            evolution::evolve(&Resolver::new(lab, trace).session(), &mut lab.env, &mut transaction, merged)?;
-        }
-        transaction.tasks = settled.partition_sizes();
-        let mut proposal = save.write(&Resolver::new(lab, trace), &mut lab.env, &mut transaction, &rows)?;
+        let rows = (&settled.batch()?, settled.partition_sizes());
+        let (mut proposal, transaction) =
+            save.as_spark(&Resolver::new(lab, trace), &mut lab.env, &table, rows, false)?;
         let partition_by = save.partition_by.clone().unwrap_or_default();
         proposal.operation = match self.is_named && save.mode == SaveMode::Overwrite {
             true => {

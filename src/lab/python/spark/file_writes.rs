@@ -19,8 +19,8 @@ use crate::{
     env::Env,
     lab::{
         binding::{definition::check_distinct, row_plan},
-        python::save::SaveMode,
         state::{Location, SharedTrace, State},
+        statements::save::SaveMode,
     },
     sql::Settled,
     storage::{Cause, File, path},

@@ -9,12 +9,13 @@ use crate::{
     Error, Result,
     lab::{
         query::Resolver,
-        state::{Catalog, SharedTrace, State, View, catalog::GLOBAL_TEMP},
+        sources::streams,
+        state::{Catalog, Location, SharedTrace, State, View, catalog::GLOBAL_TEMP},
         statements::views,
     },
     sql::{
         Settled,
-        frame::{Aggregate, Column, FrameId, Operation, Plan, Query, SavedPlan, Term},
+        frame::{Aggregate, Column, FrameId, Operation, Plan, Query, SavedPlan, StreamSource, Term},
         statement::Name,
     },
 };
@@ -48,6 +49,10 @@ impl Frames {
         self.get(id).map(|(_, columns)| columns)
     }
 
+    pub fn plan_of(&self, id: FrameId) -> Result<Arc<Plan>> {
+        self.get(id).map(|(plan, _)| plan.clone())
+    }
+
     /// A frame that is refused counts as a query that failed.
     pub fn add(
         &mut self,
@@ -65,6 +70,11 @@ impl Frames {
                 let captured;
                 (captured, inputs) = self.capture(&lab.catalog, query, 0)?;
                 Operation::Query(captured)
+            }
+            Operation::Stream(mut source) => {
+                source.path =
+                    if source.path.is_empty() { source.path } else { Location::new(&source.path).path.to_string() };
+                Operation::Stream(StreamSource { schema: streams::columns(lab, &source)?, ..source })
             }
             other => other,
         };

@@ -5,6 +5,7 @@ mod delta_writes;
 mod file_writes;
 mod frames;
 mod rows;
+mod streams;
 
 use arrow::array::RecordBatch;
 use serde::Deserialize;
@@ -106,6 +107,7 @@ pub enum Request {
         name: String,
     },
     List(Search),
+    Stream(Box<streams::Request>),
     Register(PythonFunction),
     SaveDelta {
         frame: FrameId,
@@ -125,22 +127,26 @@ impl Request {
         if let Self::Sql { text, frame: None, .. } = self { Some(text) } else { None }
     }
 
+    /// A stream's batches run beside the code that started them.
+    pub fn takes_time(&self) -> bool {
+        !matches!(self, Self::Stream(_))
+    }
+
     /// It sets the trace's kind for what `lab.runs` is to list.
     pub fn answer(self, lab: &mut State, trace: &SharedTrace, frames: &mut Frames, bytes: &[u8]) -> Result<Reply> {
         let value = match self {
             Self::Frame { operation, inputs } => json!(frames.add(lab, trace, operation, &inputs)?),
             Self::LocalRows { schema, sql_type, count } => {
                 let rows = rows::adopt(&ipc::decode(bytes)?, &sql::parse_type(&sql_type)?, count)?;
-                json!(frames.add(lab, trace, Operation::Rows(LocalRows { rows, schema }), &[])?)
+                json!(frames.add(lab, trace, Operation::Rows(LocalRows { rows, schema, failure: None }), &[])?)
             }
             Self::Checkpoint { frame } => {
-                let settled = frames.run(lab, trace, frame)?;
-                let rows = LocalRows { rows: settled.batch()?, schema: json!({"fields": settled.describe()}) };
+                let rows = LocalRows::of(&frames.run(lab, trace, frame)?)?;
                 json!(frames.add(lab, trace, Operation::Rows(rows), &[])?)
             }
             Self::Describe { frame } => {
                 let columns = frames.columns(frame)?;
-                json!({"fields": columns.describe(), "partitions": columns.partitions})
+                json!({"fields": columns.describe(), "partitions": columns.partitions, "is_streaming": columns.is_streaming()})
             }
             Self::Find { frame, parts } => json!(frames.columns(frame)?.find(parts)?),
             Self::Collect { frame } => {
@@ -172,6 +178,7 @@ impl Request {
             }
             Self::Locate { table } => locate(&Resolver::new(lab, trace), &table)?,
             Self::Table { name } => catalog_entry(&Resolver::new(lab, trace), &sql::parse_name(&name)?)?,
+            Self::Stream(request) => request.answer(lab, trace, frames)?,
             Self::List(search) => json!(search.files(&lab.env.store)?),
             Self::Register(function) => {
                 lab.catalog.python_functions.insert(function.name.to_lowercase(), function);
@@ -179,11 +186,11 @@ impl Request {
             }
             Self::SaveDelta { frame, settings, write } => {
                 let rows = frames.run(lab, trace, frame)?;
-                with_settings(lab, settings, |lab| write.apply(lab, trace, &rows)).map(|()| Value::Null)?
+                lab.with_settings(settings, |lab| write.apply(lab, trace, &rows)).map(|()| Value::Null)?
             }
             Self::SaveFiles { frame, settings, write } => {
                 let rows = frames.run(lab, trace, frame)?;
-                with_settings(lab, settings, |lab| write.apply(lab, trace, &rows)).map(|()| Value::Null)?
+                lab.with_settings(settings, |lab| write.apply(lab, trace, &rows)).map(|()| Value::Null)?
             }
         };
         Ok(value.into())
@@ -206,27 +213,16 @@ fn run_sql(
     let handed_over = frame.map(|frame| frames.run(lab, trace, frame)).transpose()?;
     // The statement is about the table that it writes to, whatever the DataFrame read.
     trace.get().table = None;
-    let rows = with_settings(lab, settings, |lab| {
+    let rows = lab.with_settings(settings, |lab| {
         let mut resolver = Resolver::new(lab, trace);
         resolver.handed_over = handed_over.as_ref().map(Settled::batch).transpose()?;
         resolver.tasks = handed_over.as_ref().map(Settled::partition_sizes).unwrap_or_default();
         statements::execute_with(&resolver, lab, &statement)
     })?;
-    let local = |rows: &RecordBatch| Operation::Rows(LocalRows { rows: rows.clone(), schema: Value::Null });
+    let local =
+        |rows: &RecordBatch| Operation::Rows(LocalRows { rows: rows.clone(), schema: Value::Null, failure: None });
     let frame = rows.as_ref().map(|rows| frames.add(lab, trace, local(rows), &[])).transpose()?;
     Ok(Reply { value: json!(frame), bytes: Vec::new(), rows })
-}
-
-fn with_settings<T>(lab: &mut State, more: Overrides, run: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
-    if more.is_empty() {
-        return run(lab);
-    }
-    let usual = (lab.settings.clone(), lab.env.options.clone());
-    lab.settings.0.extend(more);
-    lab.env.options = lab.settings.options()?;
-    let result = run(lab);
-    (lab.settings, lab.env.options) = usual;
-    result
 }
 
 fn locate(resolver: &Resolver, table: &str) -> Result<Value> {

@@ -52,7 +52,7 @@ pub struct TextFiles {
 pub fn read(store: &Store, trace: &SharedTrace, options: &Options) -> Result<TextFiles> {
     let (format, place) = (options.format.as_str(), options.place.as_str());
     let files = options.files(store)?;
-    if files.is_empty() && !store.is_folder(place) {
+    if files.is_empty() && options.is_sql && !store.is_folder(place) {
         return Err(listing::nothing_at(store, place));
     }
     let mut room = MAX_BYTES;

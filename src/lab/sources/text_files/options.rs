@@ -8,10 +8,11 @@ use indexmap::IndexMap;
 
 use crate::{
     Error, Result,
+    columnar::{self, Schema},
     lab::sources::listing::{self, Listing},
     sql,
     storage::{Store, path},
-    upload,
+    upload, words,
 };
 
 /// Under this name `spark.read` gives the files that it found, as JSON. A DataFrame sees no file that comes later.
@@ -48,6 +49,19 @@ impl Options {
         let [format, place, values] = &texts[..] else { return Err(usage()) };
         let values = serde_json::from_str(values).map_err(|_| usage())?;
         Ok(Self { is_sql: false, values, ..Self::of_path(format, &path::normalize(place)) })
+    }
+
+    /// For a stream, which has chosen the files itself.
+    pub fn of_listing(format: &str, place: &str, mut values: IndexMap<String, String>, files: &Listing) -> Self {
+        values.insert(FILES.to_owned(), serde_json::json!(files).to_string());
+        Self { is_sql: false, values, ..Self::of_path(format, place) }
+    }
+
+    pub fn with_schema(mut self, schema: &Schema) -> Self {
+        let column =
+            |it: &columnar::Field| format!("{} {}", words::backticked(&it.name), sql::type_name(&it.data_type.arrow()));
+        self.values.insert("schema".to_owned(), Vec::from_iter(schema.fields.iter().map(column)).join(", "));
+        self
     }
 
     /// `read_files(path, name => value, …)`, as each argument's name and then its value.
@@ -163,6 +177,6 @@ fn text(value: &ArrayRef) -> Result<String> {
 fn literal(value: &str) -> String {
     match value.parse::<bool>().is_ok() || value.parse::<u32>().is_ok_and(|number| number.to_string() == value) {
         true => value.to_owned(),
-        false => format!("'{}'", value.replace('\\', r"\\").replace('\'', r"\'").replace('\t', r"\t")),
+        false => sql::quoted(value),
     }
 }

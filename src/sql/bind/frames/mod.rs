@@ -16,9 +16,7 @@ use std::sync::Arc;
 use datafusion_expr::{LogicalPlan, LogicalPlanBuilder, Sort};
 
 pub use self::settled::Settled;
-use super::{
-    Attribute, Binder, Bound, Clause, count_tables, depth, filter, query::distinct, scope::Visibility, select,
-};
+use super::{Attribute, Binder, Bound, Clause, count_tables, depth, filter, scope::Visibility, select};
 use crate::{
     Error, Result,
     sql::frame::{Column, Operation, Origin, Plan},
@@ -80,7 +78,8 @@ impl Binder<'_> {
     }
 
     fn stage(&mut self, plan: &Plan, mut inputs: Vec<Stage>) -> Result<Stage> {
-        self.outside.seed.set(plan.seed);
+        let seed = plan.seed ^ self.micro_batch().map_or(0, |batch| batch.get().salt);
+        self.outside.seed.set(seed);
         if let (Operation::WithColumns { columns }, [Stage::Settled(input)]) = (&plan.operation, &mut inputs[..])
             && self.extend_settled(plan.id, input, columns)?
         {
@@ -89,7 +88,7 @@ impl Binder<'_> {
         let steps = |stage: &Stage| if let Stage::Planned(_, steps) = stage { *steps } else { 0 };
         let steps = 1 + inputs.iter().map(steps).max().unwrap_or(0);
         let inputs = inputs.into_iter().map(|input| self.planned(input)).collect::<Result<_>>()?;
-        self.outside.seed.set(plan.seed);
+        self.outside.seed.set(seed);
         let mut framed = self.step(plan, inputs).map_err(|error| Error { span: None, ..error })?;
         let Bound { plan: made, attributes } = &mut framed.bound;
         let shown = attributes.iter_mut().filter(|column| column.visibility == Visibility::Shown);
@@ -135,7 +134,7 @@ impl Binder<'_> {
                 Ok(Framed::whole(Bound { plan, attributes }))
             }
             Operation::Alias { name } => Ok(input()?.aliased(name)),
-            Operation::Distinct {} => distinct(input()?.bound.shown()).map(Framed::whole),
+            Operation::Distinct {} => self.distinct(input()?.bound.shown()).map(Framed::whole),
             Operation::Aggregate(aggregate) => self.frame_aggregate(input()?, aggregate),
             Operation::Unpivot { columns, name, value } => self.frame_unpivot(input()?, columns, name, value),
             Operation::Join { kind, on, using } => {
@@ -145,6 +144,12 @@ impl Binder<'_> {
                 self.combine([input()?, input()?], *operator, *keeps_duplicates)
             }
             Operation::Partition { count, by } => self.partition(input()?, *count, by),
+            Operation::Stream(source) => self.stream_rows(plan.id, source).map(Framed::whole),
+            Operation::Watermark { column, delay } => {
+                let Framed { bound, partitions } = input()?;
+                Ok(Framed { bound: self.with_watermark(bound, plan.id, column, delay)?, partitions })
+            }
+            Operation::DropDuplicates { names } => self.drop_duplicates(input()?.bound, Some(names)).map(Framed::whole),
         }
     }
 

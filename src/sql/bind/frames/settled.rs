@@ -17,10 +17,12 @@ use crate::{
     error::Span,
     sql::{
         bind::{
-            Attribute, Binder, Bound, projection, same_name,
+            Attribute, Binder, Bound,
+            flow::Flow,
+            projection, same_name,
             scope::{Visibility, as_reference, find},
         },
-        frame::{Column, FrameId, Origin},
+        frame::{Column, FrameId, LocalRows, Origin},
         limits,
         run::{self, Compiled, Slot},
         statement::Name,
@@ -36,12 +38,14 @@ pub struct Settled {
     pub(super) values: Vec<ArrayRef>,
     pub(super) rows: usize,
     pub partitions: usize,
+    flow: Flow,
     bytes: usize,
 }
 
 impl Binder<'_> {
     pub(super) fn settle(&mut self, Framed { bound, partitions }: Framed) -> Result<Settled> {
-        let (mut values, mut rows) = (Vec::new(), 0);
+        let (mut values, mut rows, flow) = (Vec::new(), 0, Flow::of(&bound.plan));
+        self.check_flow(&bound.plan)?;
         if self.may_scan {
             let batch = run::run(projection(bound.plan, bound.attributes.iter().map(Attribute::expr).collect())?)?;
             (values, rows) = (batch.columns().to_vec(), batch.num_rows());
@@ -54,12 +58,14 @@ impl Binder<'_> {
             values,
             rows,
             partitions,
+            flow,
             bytes,
         })
     }
 
     pub(super) fn resume(&mut self, settled: Settled) -> Result<Framed> {
-        let attributes: Vec<_> = settled.attributes.iter().map(|column| self.renewed(column)).collect();
+        let mut attributes: Vec<_> = settled.attributes.iter().map(|column| self.renewed(column)).collect();
+        attributes.iter_mut().for_each(|column| column.id = settled.flow.mark(&column.id));
         let values = match self.may_scan {
             true => settled.values,
             false => attributes.iter().map(|column| new_empty_array(&column.data_type)).collect(),
@@ -207,7 +213,13 @@ impl Settled {
         let field =
             |(_, it): (_, &Attribute)| bounded::arrow_field(&it.name, it.data_type.clone(), it.bounded.as_deref());
         let schema = Arc::new(Schema::new(self.shown().map(field).collect::<Vec<_>>()));
-        run::batch(&schema, self.shown().filter_map(|(at, _)| self.values.get(at).cloned()).collect(), self.rows)
+        let values =
+            |(at, it): (_, &Attribute)| self.values.get(at).cloned().unwrap_or_else(|| new_empty_array(&it.data_type));
+        run::batch(&schema, self.shown().map(values).collect(), self.rows)
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        self.flow != Flow::Static
     }
 
     /// For each interval column, the units that it was written in.
@@ -227,5 +239,11 @@ impl Settled {
         let mut sizes = vec![0; self.partitions];
         numbers.iter().for_each(|number| sizes.get_mut(*number as usize).into_iter().for_each(|size| *size += 1));
         sizes
+    }
+}
+
+impl LocalRows {
+    pub fn of(settled: &Settled) -> Result<Self> {
+        Ok(Self { rows: settled.batch()?, schema: json!({"fields": settled.describe()}), failure: None })
     }
 }

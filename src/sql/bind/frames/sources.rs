@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use arrow::array::{RecordBatch, new_null_array};
 use sqlparser::ast;
 
 use crate::{
     Error, Result,
     sql::{
-        bind::{Attribute, Binder, Bound, same_name, scope::Visibility},
-        frame::{LocalRows, Plan, Query},
+        bind::{Attribute, Binder, Bound, flow::Flow, same_name, scope::Visibility},
+        frame::{FrameId, LocalRows, Plan, Query, StreamSource},
         nulls::Nulls,
         statement::Statement,
         syntax,
-        values::types::type_name,
+        values::{cast::cast, types::type_name},
     },
 };
 
@@ -33,7 +34,8 @@ impl Binder<'_> {
         query.columns.as_ref().into_iter().try_fold(bound, |bound, columns| as_first_seen(bound, columns))
     }
 
-    pub(super) fn local_rows(&mut self, LocalRows { rows, schema }: &LocalRows) -> Result<Bound> {
+    pub(super) fn local_rows(&mut self, LocalRows { rows, schema, failure }: &LocalRows) -> Result<Bound> {
+        failure.clone().filter(|_| self.may_scan).map_or(Ok(()), Err)?;
         let mut attributes = self.attributes(rows.schema_ref(), &[]);
         for (column, declared) in attributes.iter_mut().zip(schema["fields"].as_array().into_iter().flatten()) {
             column.nulls = Nulls::declared(&declared["type"], &declared["nullable"]);
@@ -41,6 +43,30 @@ impl Binder<'_> {
             column.metadata = metadata.map(|_| declared["metadata"].to_string().into());
         }
         Bound::of_columns(attributes, rows.columns().to_vec(), rows.num_rows())
+    }
+
+    /// The rows of the batch under way.
+    pub(super) fn stream_rows(&mut self, frame: FrameId, source: &StreamSource) -> Result<Bound> {
+        let batch = self.micro_batch();
+        if batch.is_none() && self.may_scan {
+            return Err(Error::new(
+                "LAB_STREAM_NOT_STARTED",
+                "This query reads a stream, which has no end, and so no result.",
+            )
+            .help("Start it with writeStream, and read its sink."));
+        }
+        let mut attributes = self.attributes(&source.schema.arrow(), &[]);
+        if !source.path.is_empty() && source.schema.field("_change_type").is_none() {
+            attributes.push(self.file_metadata());
+        }
+        attributes.iter_mut().for_each(|column| column.id = Flow::Rows.mark(&column.id));
+        let rows = batch.and_then(|batch| batch.get().new_rows.get(&frame).cloned());
+        let values = |(at, column): (usize, &Attribute)| match rows.as_ref().and_then(|rows| rows.columns().get(at)) {
+            Some(values) => cast(values, &column.data_type),
+            None => Ok(new_null_array(&column.data_type, rows.as_ref().map_or(0, RecordBatch::num_rows))),
+        };
+        let values = attributes.iter().enumerate().map(values).collect::<Result<_>>()?;
+        Bound::of_columns(attributes, values, rows.map_or(0, |rows| rows.num_rows()))
     }
 }
 

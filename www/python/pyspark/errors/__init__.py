@@ -58,6 +58,10 @@ class SparkRuntimeException(PySparkException):
     """Something failed while rows were read or written."""
 
 
+class StreamingQueryException(PySparkException):
+    """A stream has failed. Its message has the class of the cause."""
+
+
 class PythonException(PySparkException):
     """A Python UDF raised."""
 

@@ -22,7 +22,7 @@ from .types import Row, StructType
 #: What PySpark's DataFrame has, and the lab's lacks.
 _LACKED = """asTable dropDuplicatesWithinWatermark executionInfo exists explain freqItems groupingSets isLocal lateralJoin
     mapInArrow mapInPandas mergeInto metadataColumn observe pandas_api plot sameSemantics scalar semanticHash transpose
-    withMetadata withWatermark writeStream"""
+    withMetadata"""
 #: Spark's LIMIT takes an INT.
 _MAX_INT = 2**31 - 1
 

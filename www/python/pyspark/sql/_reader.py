@@ -20,7 +20,7 @@ _FEED = "readChangeFeed readChangeData startingVersion startingTimestamp endingV
 _SEARCH = "pathGlobFilter basePath recursiveFileLookup"
 _BAD_ROWS = "mode columnNameOfCorruptRecord"
 #: The options that the engine takes, by format.
-_FOR_FILES = {
+FOR_FILES = {
     "parquet": "schema mergeSchema",
     "csv": f"schema encoding {_BAD_ROWS} header inferSchema sep quote escape comment nullValue multiLine skipRows "
     "ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace dateFormat timestampFormat timestampNTZFormat",
@@ -57,7 +57,7 @@ class DataFrameReader(Options):
 
     def _files(self, paths: list[str]) -> "DataFrame":
         """As in Spark, the DataFrame keeps to the files that are there now."""
-        options = self._heeded(f"{_FOR_FILES.get(self._format, '')} {_SEARCH}")
+        options = self._heeded(f"{FOR_FILES.get(self._format, '')} {_SEARCH}")
         names, base = options.pop("pathglobfilter", None), options.pop("basepath", None)
         options.pop("recursivefilelookup", None)
         has_partitions = not self._flag("recursiveFileLookup")

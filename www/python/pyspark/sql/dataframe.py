@@ -53,7 +53,6 @@ class Source:
 
 
 class DataFrame(Frame):
-    isStreaming = False
     storageLevel = StorageLevel.NONE
     #: For the result of `agg`, how it was made.
     _grouping: tuple[GroupedData, list[Column]] | None = None
@@ -191,6 +190,8 @@ class DataFrame(Frame):
             return self.distinct()
         if isinstance(subset, str):
             raise PySparkTypeError(f"dropDuplicates takes a list, as in [{subset!r}].", "NOT_LIST_OR_TUPLE")
+        if self.isStreaming:
+            return self._step("drop_duplicates", names=list(subset))
         place = call("row_number").over(WindowSpec().partitionBy(list(map(sql.name, subset))).orderBy(as_value("")))
         return self.withColumn(_SCRATCH, place).filter(as_column(_SCRATCH) == 1).drop(_SCRATCH)
 
@@ -382,10 +383,35 @@ class DataFrame(Frame):
 
     @property
     def write(self) -> DataFrameWriter:
-        return DataFrameWriter(self)
+        return DataFrameWriter(self._at_rest("write"))
 
     def writeTo(self, table: str) -> DataFrameWriterV2:
-        return DataFrameWriterV2(self, table)
+        return DataFrameWriterV2(self._at_rest("writeTo"), table)
+
+    # Streams
+
+    @property
+    def isStreaming(self) -> bool:
+        return bool(self._described["is_streaming"])
+
+    def _at_rest(self, method: str) -> "DataFrame":
+        if self.isStreaming:
+            message = f"{method} is for a DataFrame that has an end. For a stream, use writeStream."
+            raise AnalysisException(message, "CALL_ON_STREAMING_DATASET_UNSUPPORTED")
+        return self
+
+    @property
+    def writeStream(self) -> Any:
+        if not self.isStreaming:
+            raise AnalysisException(
+                "writeStream needs a DataFrame that came from readStream.", "WRITE_STREAM_NOT_ALLOWED"
+            )
+        return importlib.import_module("pyspark.sql.streaming").DataStreamWriter(self)
+
+    def withWatermark(self, eventTime: str, delayThreshold: str) -> "DataFrame":
+        if not isinstance(eventTime, str) or not isinstance(delayThreshold, str):
+            raise PySparkTypeError("withWatermark takes a column's name, and a delay such as '10 minutes'.", "NOT_STR")
+        return self._step("watermark", column=eventTime, delay=delayThreshold)
 
 
 _AGGREGATES = """count sum avg mean min max count_if median stddev stddev_samp stddev_pop variance first last max_by min_by

@@ -16,6 +16,7 @@ from .catalog import Catalog
 from .conf import RuntimeConfig
 from .dataframe import DataFrame, NoResult
 from .readwriter import DataFrameReader
+from .streaming import DataStreamReader, StreamingQueryManager
 from .udf import UDFRegistration
 
 __all__ = ["Builder", "Catalog", "RuntimeConfig", "SparkContext", "SparkSession"]
@@ -67,6 +68,7 @@ class SparkSession(Partial):
     version = "4.0.1"
     conf = RuntimeConfig()
     catalog = Catalog()
+    streams = StreamingQueryManager()
     udf = UDFRegistration()
     sparkContext = SparkContext()
 
@@ -83,8 +85,14 @@ class SparkSession(Partial):
     def read(self) -> DataFrameReader:
         return DataFrameReader(self)
 
+    @property
+    def readStream(self) -> DataStreamReader:
+        return DataStreamReader(self)
+
     def stop(self) -> None:
-        """The lab's session goes on, since SQL needs it."""
+        """It stops the streams. The lab's session goes on, since SQL needs it."""
+        for query in self.streams.active:
+            query.stop()
 
     def __enter__(self) -> Self:
         return self

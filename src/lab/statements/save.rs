@@ -1,4 +1,5 @@
-//! Saving rows to a table by column name, and creating it if need be: what `write_deltalake` and `df.write` share.
+//! Saving rows to a table by column name, and creating it if need be: what `write_deltalake`, `df.write`, a stream and
+//! `COPY INTO` share.
 
 use std::sync::Arc;
 
@@ -20,7 +21,7 @@ use crate::{
     },
     env::Env,
     lab::{
-        binding::{Fill, RowPlan, casting::Structs, row_plan, scope},
+        binding::{Fill, RowPlan, casting::Structs, evolution, row_plan, scope},
         query::Resolver,
     },
     storage::path,
@@ -68,6 +69,42 @@ impl SaveMode {
 }
 
 impl Save {
+    pub fn new(mode: SaveMode, schema_mode: Option<SchemaMode>) -> Self {
+        let properties = Properties::default();
+        Self { mode, schema_mode, partition_by: None, predicate: None, name: None, description: None, properties }
+    }
+
+    /// Spark's write, which is stricter than INSERT: unless it `casts`, it converts only small integers and NULL.
+    /// Beside the rows is how many of them each task writes.
+    pub fn as_spark(
+        &mut self,
+        resolver: &Resolver,
+        env: &mut Env,
+        table: &Table,
+        (rows, tasks): (&RecordBatch, Vec<usize>),
+        casts: bool,
+    ) -> Result<(Proposal, Transaction)> {
+        let incoming = Schema::from_arrow(rows.schema_ref().fields())?;
+        let merges = self.schema_mode == Some(SchemaMode::Merge) || env.options.merge_schema;
+        let keeps_schema = table.exists() && !self.replaces_schema();
+        if keeps_schema {
+            self.schema_mode = None;
+        } else if self.replaces_schema() {
+            self.partition_by.get_or_insert_default();
+        }
+        let mut transaction = self.start(env, table, &incoming)?;
+        if keeps_schema {
+            let merged = evolution::needed_if(casts, env, &transaction, &incoming)?;
+            if !merges && merged != *transaction.schema {
+                return Err(evolution::refusal(env, &transaction.schema, &merged)
+                    .help("To change the schema, write with the option mergeSchema set to true."));
+            }
+            evolution::evolve(&resolver.session(), env, &mut transaction, merged)?;
+        }
+        transaction.tasks = tasks;
+        Ok((self.write(resolver, env, &mut transaction, rows)?, transaction))
+    }
+
     /// Whether there is anything to do.
     pub fn goes_ahead(&self, table: &Table) -> Result<bool> {
         match self.mode {
