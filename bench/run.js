@@ -7,6 +7,7 @@ import { Link } from "./link.js";
 import { measurePage } from "./page.js";
 import { measurePlanner } from "./planner.js";
 import { PEER_PAGES, measureStart } from "./start.js";
+import { measureStreams } from "./streams.js";
 import { measureWorker } from "./worker.js";
 
 const PARTS = {
@@ -15,6 +16,7 @@ const PARTS = {
   page: measurePage,
   planner: measurePlanner,
   dataframes: measureDataFrames,
+  streams: measureStreams,
 };
 
 const [site, ...chosen] = process.argv.slice(2);
